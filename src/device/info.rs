@@ -14,6 +14,9 @@ pub enum BackendKind {
 }
 
 impl BackendKind {
+    /// Every back end, in the order of preference.
+    pub const ALL: [Self; 3] = [Self::Hip, Self::OpenCl, Self::Host];
+
     /// The name of its Cargo feature, which also starts its devices' ids.
     pub const fn name(self) -> &'static str {
         match self {

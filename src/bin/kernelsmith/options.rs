@@ -1,0 +1,19 @@
+//! Options that several subcommands share.
+
+#![allow(dead_code)]
+
+use kernelsmith::{Device, Result};
+
+/// The `--device` option.
+#[derive(clap::Args)]
+pub struct DeviceOption {
+    /// `host`, `opencl`, `hip`, or the like of `opencl:1` [default: KERNELSMITH_DEVICE, else the best]
+    #[arg(long, global = true)]
+    device: Option<String>,
+}
+
+impl DeviceOption {
+    pub fn open(&self) -> Result<Device> {
+        self.device.as_deref().map_or_else(Device::best, Device::open)
+    }
+}

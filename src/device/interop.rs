@@ -1,0 +1,1 @@
+//! Devices and buffers on a program's own handles.

@@ -1,0 +1,40 @@
+//! The runtime: devices, buffers, launches and recorded sequences, over three back ends.
+//!
+//! The everyday types are also at the root of the crate. [`Kernel`] and [`Arguments`] are the
+//! untyped layer under the generated launchers.
+
+// With no back end, no device can be made, and nothing reads what is passed to one.
+#![cfg_attr(not(all(feature = "host", feature = "opencl", feature = "hip")), allow(dead_code))]
+
+mod arguments;
+mod backend;
+mod buffer;
+#[cfg(any(feature = "opencl", feature = "hip"))]
+mod cache;
+pub mod definition;
+mod grid;
+mod handle;
+#[cfg(feature = "hip")]
+mod hip;
+#[cfg(feature = "host")]
+mod host;
+mod host_abi;
+mod info;
+pub mod interop;
+mod kernel;
+mod launch;
+pub mod offline;
+#[cfg(feature = "opencl")]
+mod opencl;
+mod plan;
+mod region;
+mod select;
+mod sequence;
+
+pub use arguments::Arguments;
+pub use buffer::{Buffer, Readable, View, ViewMut, Writable};
+pub use grid::MAX_STRIDED_GROUPS;
+pub use handle::{Device, MemoryUse};
+pub use info::{BackendKind, DeviceInfo};
+pub use kernel::Kernel;
+pub use sequence::Sequence;

@@ -1,0 +1,93 @@
+//! Finding and choosing devices.
+
+use super::backend::Backend;
+use super::{BackendKind, Device, DeviceInfo};
+use crate::{Error, Result};
+
+/// The environment variable that overrides [`Device::best`].
+const CHOICE: &str = "KERNELSMITH_DEVICE";
+
+type List = fn() -> Result<Vec<DeviceInfo>>;
+type Open = fn(usize) -> Result<Box<dyn Backend>>;
+
+fn entry_points(kind: BackendKind) -> Result<(List, Open)> {
+    match kind {
+        #[cfg(feature = "hip")]
+        BackendKind::Hip => Ok((super::hip::devices, super::hip::open)),
+        #[cfg(feature = "opencl")]
+        BackendKind::OpenCl => Ok((super::opencl::devices, super::opencl::open)),
+        #[cfg(feature = "host")]
+        BackendKind::Host => Ok((super::host::devices, super::host::open)),
+        #[allow(unreachable_patterns, reason = "reached only where a back end is switched off")]
+        _ => Err(Error::NoDevice(format!("kernelsmith was built without its `{kind}` feature"))),
+    }
+}
+
+impl BackendKind {
+    /// This back end's devices, or the reason why it has none.
+    pub fn devices(self) -> Result<Vec<DeviceInfo>> {
+        entry_points(self)?.0()
+    }
+}
+
+impl Device {
+    /// Every device of every back end that has a driver.
+    pub fn list() -> Vec<DeviceInfo> {
+        BackendKind::ALL.into_iter().flat_map(|kind| kind.devices().unwrap_or_default()).collect()
+    }
+
+    /// The device that `KERNELSMITH_DEVICE` names, if that is set. Otherwise a GPU through `hip`,
+    /// else a GPU through `opencl`, else `host`, else any OpenCL device.
+    pub fn best() -> Result<Self> {
+        if let Some(id) = std::env::var_os(CHOICE).filter(|id| !id.is_empty()) {
+            return Self::open(&id.to_string_lossy())
+                .map_err(|error| Error::NoDevice(format!("{CHOICE}: {error}")));
+        }
+        let mut causes: Vec<String> = Vec::new();
+        let preferred = BackendKind::ALL.into_iter().map(|kind| (kind, kind != BackendKind::Host));
+        for (kind, gpu_only) in preferred.chain([(BackendKind::OpenCl, false)]) {
+            match Self::open_first(kind, gpu_only) {
+                Ok(device) => return Ok(device),
+                Err(error) if gpu_only && kind == BackendKind::OpenCl => drop(error),
+                Err(error) => causes.push(format!("\n  {kind}: {error}")),
+            }
+        }
+        Err(Error::NoDevice(format!("there is no device:{}", causes.concat())))
+    }
+
+    /// Opens `host`, `hip`, `opencl`, or one device of a back end, such as `opencl:1`. Without a
+    /// number, a GPU is preferred. Each call makes a new queue, which has buffers of its own.
+    pub fn open(id: &str) -> Result<Self> {
+        let unknown = || {
+            Error::NoDevice(format!(
+                "`{id}` names no device; write `host`, `opencl`, `hip`, or the like of `opencl:1`"
+            ))
+        };
+        let (name, index) = match id.trim().split_once(':') {
+            Some((name, index)) => (name, Some(index.parse::<usize>().map_err(|_| unknown())?)),
+            None => (id.trim(), None),
+        };
+        let kind = BackendKind::ALL
+            .into_iter()
+            .find(|kind| kind.name().eq_ignore_ascii_case(name))
+            .ok_or_else(unknown)?;
+        let Some(index) = index else { return Self::open_first(kind, false) };
+        let (list, open) = entry_points(kind)?;
+        let found: Vec<String> = list()?.iter().map(DeviceInfo::to_string).collect();
+        if index >= found.len() {
+            return Err(Error::NoDevice(format!(
+                "there is no device `{id}`; {kind} has [{}]",
+                found.join(", ")
+            )));
+        }
+        open(index).map(Self::new)
+    }
+
+    fn open_first(kind: BackendKind, gpu_only: bool) -> Result<Self> {
+        let (list, open) = entry_points(kind)?;
+        let found = list()?;
+        let chosen = found.iter().find(|info| info.gpu).or(found.first().filter(|_| !gpu_only));
+        let chosen = chosen.ok_or_else(|| Error::NoDevice(format!("{kind} finds no device")))?;
+        open(chosen.index).map(Self::new)
+    }
+}
