@@ -1,0 +1,6 @@
+//! The `sparse` family.
+
+#![cfg(feature = "sparse")]
+
+mod csr;
+mod model;
