@@ -1,0 +1,1 @@
+//! Krylov solvers for sparse and matrix-free systems.
