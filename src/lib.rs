@@ -6,12 +6,14 @@
 // Generated launchers name this crate as outside crates do.
 extern crate self as kernelsmith;
 
-// #[cfg(feature = "codegen")]
-// pub mod codegen;
+#[cfg(feature = "codegen")]
+pub mod codegen;
 pub mod device;
 mod element;
 mod error;
 mod formula;
+#[cfg(feature = "vector")]
+pub mod kernels;
 mod limits;
 mod scalar;
 pub mod testing;

@@ -15,9 +15,10 @@ pub struct Definition {
     pub constants: &'static [Constant],
     /// The arguments.
     pub args: &'static [Arg],
-    /// The lengths that are taken from buffers, each with its argument's index. They follow the
-    /// arguments in the kernel's signature.
+    /// The lengths that are taken from buffers, each with its argument's index.
     pub lengths: &'static [(&'static str, usize)],
+    /// Whether those follow the arguments in the kernel's signature. In a wrapped file they do not.
+    pub passes_lengths: bool,
     /// The names of the integer template variables that formulas use.
     pub numbers: &'static [&'static str],
     /// The work-items along each dimension.

@@ -1,0 +1,121 @@
+//! The generator's only contact with the file system: reading specs and templates, and writing output.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{Diagnostic, Place};
+
+/// The most lines in a spec or a template.
+pub(crate) const MAX_LINES: usize = 60_000;
+/// The deepest nesting of folders, includes and template blocks.
+pub(crate) const MAX_DEPTH: usize = 32;
+/// What the names of the library's specs and partials start with.
+pub(crate) const LIBRARY: &str = "kernelsmith/";
+
+/// Text from a file, with `\n` line ends.
+#[derive(Clone)]
+pub(crate) struct Snippet {
+    pub text: Arc<str>,
+    /// Where it starts.
+    pub place: Place,
+    /// The line on which it ends. A TOML string with `\n` escapes has more lines than it stands on.
+    pub last_line: usize,
+}
+
+impl Snippet {
+    /// The place of a line of the text, counted from 0.
+    pub fn line(&self, index: usize) -> Place {
+        Place { file: Arc::clone(&self.place.file), line: (self.place.line + index).min(self.last_line) }
+    }
+}
+
+/// The folders that a run reads from, and the files that it has read.
+pub(crate) struct Inputs {
+    pub root: PathBuf,
+    /// The library's own `kernel-specs`.
+    pub library: Option<PathBuf>,
+    read: Mutex<BTreeMap<PathBuf, Snippet>>,
+}
+
+impl Inputs {
+    pub fn new(root: PathBuf, library: Option<PathBuf>) -> Self {
+        Self { root, library, read: Mutex::default() }
+    }
+
+    /// The file that `name` means in a file of `folder`.
+    pub fn locate(&self, name: &str, folder: &Path) -> PathBuf {
+        match (name.strip_prefix(LIBRARY), &self.library) {
+            (Some(rest), Some(library)) => library.join(rest),
+            _ => folder.join(name),
+        }
+    }
+
+    /// A path as rendered files show it: the same on every machine.
+    pub fn portable(&self, path: &Path) -> String {
+        let in_library = || Some(Path::new(LIBRARY).join(path.strip_prefix(self.library.as_ref()?).ok()?));
+        let short = path.strip_prefix(&self.root).map(Path::to_owned).ok().or_else(in_library);
+        short.as_deref().unwrap_or(path).to_string_lossy().replace('\\', "/").replace(char::is_control, "?")
+    }
+
+    /// A whole file. `wanted_at` is the line that names it.
+    pub fn read(&self, path: &Path, wanted_at: Option<&Place>) -> Result<Snippet, Diagnostic> {
+        let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(snippet) = read.get(path) {
+            return Ok(snippet.clone());
+        }
+        let text = fs::read_to_string(path).map_err(|error| Diagnostic { place: wanted_at.cloned(), ..Diagnostic::io(path, &error) })?;
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let (place, last_line) = (Place { file: path.into(), line: 1 }, text.lines().count().max(1));
+        if last_line > MAX_LINES {
+            return Err(place.error(format!("the file has more than {MAX_LINES} lines")));
+        }
+        Ok(read.entry(path.to_owned()).or_insert(Snippet { text: text.into(), place, last_line }).clone())
+    }
+
+    /// Every file that was read, in order.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.read.lock().unwrap_or_else(PoisonError::into_inner).keys().cloned().collect()
+    }
+}
+
+/// The files below `folder`, in order, without hidden ones such as editors leave.
+pub(crate) fn walk(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+    let mut found: Vec<PathBuf> = Vec::new();
+    let mut folders = vec![(folder.to_owned(), 0)];
+    while let Some((folder, depth)) = folders.pop() {
+        if depth > MAX_DEPTH {
+            return Err(Diagnostic::new(format!("{}: folders nest deeper than {MAX_DEPTH}", folder.display())));
+        }
+        for entry in fs::read_dir(&folder).map_err(|error| Diagnostic::io(&folder, &error))? {
+            let entry = entry.map_err(|error| Diagnostic::io(&folder, &error))?;
+            match entry.path() {
+                _ if entry.file_name().to_string_lossy().starts_with('.') => {}
+                path if path.is_dir() => folders.push((path, depth + 1)),
+                path => found.push(path),
+            }
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
+/// Writes `files` below `folder`, each only if it has changed, so that Cargo sees no false news.
+/// Then removes what earlier runs left there, except below `spared`.
+pub(crate) fn write_all(folder: &Path, files: &[(String, String)], spared: &Path) -> Result<(), Diagnostic> {
+    let mut written: BTreeSet<PathBuf> = BTreeSet::new();
+    for (name, text) in files {
+        let path = folder.join(name);
+        if fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
+            let beside = folder.join(format!("{name}.new"));
+            fs::create_dir_all(path.parent().unwrap_or(folder))
+                .and_then(|()| fs::write(&beside, text))
+                .and_then(|()| fs::rename(&beside, &path))
+                .map_err(|error| Diagnostic::io(&path, &error))?;
+        }
+        written.insert(path);
+    }
+    let stale = walk(folder)?.into_iter().filter(|path| !written.contains(path) && !path.starts_with(spared));
+    stale.into_iter().try_for_each(|path| fs::remove_file(&path).map_err(|error| Diagnostic::io(&path, &error)))
+}

@@ -1,0 +1,141 @@
+//! From the specs to every variant's text: the steps in order, with no output written.
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
+
+use super::assemble::Assembler;
+use super::dialect::{self, Translation};
+use super::features::Features;
+use super::files::Inputs;
+use super::signature::Signature;
+use super::spec::Spec;
+use super::template::{Custom, Parser, Renderer};
+use super::variants::{self, Absent, MAX_VARIANTS, Variant};
+use super::{Diagnostic, Place};
+
+/// The variants that one thread renders at a time, with one Handlebars registry.
+const BATCH: usize = 8;
+/// Unoptimised Handlebars needs about this much stack at the deepest nesting allowed.
+const STACK: usize = 64 << 20;
+
+/// A kernel with its variants.
+pub(crate) struct Rendered<'a> {
+    pub signature: Signature<'a>,
+    pub variants: Vec<Variant<'a>>,
+    /// One for each variant, unless there were mistakes.
+    pub programs: Vec<Program>,
+    pub absent: Vec<Absent>,
+}
+
+impl Rendered<'_> {
+    pub fn constant_names(&self) -> Vec<&str> {
+        self.signature.constants.iter().map(|(constant, _)| constant.name.text.as_str()).collect()
+    }
+}
+
+/// One variant's text.
+pub(crate) struct Program {
+    /// Its index among its kernel's variants.
+    pub variant: usize,
+    pub label: String,
+    /// Its files' path in the output, without the extension.
+    pub stem: String,
+    /// The values of its signature's numbers.
+    pub numbers: Vec<i64>,
+    pub translation: Translation,
+    /// Where each line of the text comes from.
+    pub places: Vec<Place>,
+}
+
+/// Resolves the kernels that are switched on, and multiplies their axes.
+pub(crate) fn plan<'a>(spec: &'a Spec, features: &Features, mistakes: &mut Vec<Diagnostic>) -> Vec<Rendered<'a>> {
+    let mut room = MAX_VARIANTS;
+    let mut kernels: Vec<Rendered<'a>> = Vec::new();
+    for kernel in spec.kernels.iter().filter(|kernel| features.missing(kernel.feature.as_ref()).is_none()) {
+        let signature = match Signature::new(spec, kernel) {
+            Ok(signature) => signature,
+            Err(found) => {
+                mistakes.extend(found);
+                continue;
+            }
+        };
+        match variants::expand(&signature, features, room) {
+            Ok((variants, absent)) => {
+                room -= variants.len();
+                kernels.push(Rendered { signature, variants, programs: Vec::new(), absent });
+            }
+            Err(mistake) => {
+                mistakes.push(mistake);
+                return Vec::new();
+            }
+        }
+    }
+    kernels
+}
+
+/// Renders and translates every variant, on as many threads as Cargo allows.
+pub(crate) fn render(kernels: &mut [Rendered<'_>], inputs: &Inputs, helpers: &[(String, Custom)], mistakes: &mut Vec<Diagnostic>) {
+    let parser = Parser::default();
+    let batches = kernels.iter().enumerate().flat_map(|(index, kernel)| (0..kernel.variants.len()).step_by(BATCH).map(move |first| (index, first)));
+    let batches: Vec<(usize, usize)> = batches.collect();
+    let outcomes = in_parallel(batches.len(), |batch| {
+        let (kernel, first) = (&kernels[batches[batch].0], batches[batch].1);
+        let mut renderer = Renderer::new(kernel.signature.spec, inputs, &parser, helpers);
+        let variants = first..kernel.variants.len().min(first + BATCH);
+        variants.map(|variant| program(kernel, variant, inputs, &mut renderer)).collect::<Vec<_>>()
+    });
+    for ((index, _), outcomes) in batches.into_iter().zip(outcomes) {
+        for outcome in outcomes {
+            match outcome {
+                Ok(program) => kernels[index].programs.push(program),
+                Err(found) => mistakes.extend(found),
+            }
+        }
+    }
+}
+
+fn program(kernel: &Rendered<'_>, index: usize, inputs: &Inputs, renderer: &mut Renderer<'_>) -> Result<Program, Vec<Diagnostic>> {
+    let (signature, variant) = (&kernel.signature, &kernel.variants[index]);
+    let label = signature.label(variant);
+    let blame = |mistake: Diagnostic| vec![mistake.in_variant(&label)];
+    let variables = signature.variables(variant);
+    let numbers = signature.number_values(&variables).map_err(blame)?;
+    renderer.begin(variables);
+    let lines = Assembler { signature, variant, numbers: &numbers, inputs, renderer }.program().map_err(blame)?;
+    let text: String = lines.iter().flat_map(|line| [line.text.as_str(), "\n"]).collect();
+    let places: Vec<Place> = lines.into_iter().map(|line| line.place).collect();
+    let groups_per_unit = signature.kernel.groups_per_unit.as_ref().map(|formula| signature.fixed(formula, &numbers));
+    let request = dialect::Request {
+        text: &text,
+        entry: &signature.entry(),
+        constants: &kernel.constant_names(),
+        groups_per_unit: groups_per_unit.transpose().map_err(blame)?.flatten().map(|groups| groups as u64),
+    };
+    let translation = dialect::translate(&request).map_err(|faults| -> Vec<Diagnostic> {
+        let place = |line: usize| places.get(line).unwrap_or(&signature.kernel.name.place);
+        faults.into_iter().flat_map(|fault| blame(place(fault.line).error(fault.message))).collect()
+    })?;
+    let names = [&signature.kernel.name].into_iter().chain(variant.values.iter().map(|value| &value.name));
+    let stem = format!("{}/{}", signature.spec.module.join("/"), names.map(|name| name.text.as_str()).collect::<Vec<&str>>().join("."));
+    Ok(Program { variant: index, label, stem, numbers, translation, places })
+}
+
+/// `work(0)` to `work(count - 1)`, in order.
+fn in_parallel<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let jobs = std::env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse::<NonZero<usize>>().ok());
+    let threads = jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get).min(count);
+    let next = AtomicUsize::new(0);
+    let worker = || -> Vec<(usize, T)> {
+        std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&job| job < count).map(|job| (job, work(job))).collect()
+    };
+    let mut done: Vec<(usize, T)> = thread::scope(|scope| {
+        let spawn = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, worker).ok();
+        let workers: Vec<thread::ScopedJoinHandle<'_, Vec<(usize, T)>>> = (0..threads).filter_map(spawn).collect();
+        workers.into_iter().flat_map(|handle| handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+    });
+    // Anything is left only if no thread could start.
+    done.extend(worker());
+    done.sort_by_key(|(job, _)| *job);
+    done.into_iter().map(|(_, outcome)| outcome).collect()
+}
