@@ -14,8 +14,12 @@ mod error;
 mod formula;
 #[cfg(feature = "vector")]
 pub mod kernels;
+#[cfg(feature = "krylov")]
+pub mod krylov;
 mod limits;
 mod scalar;
+#[cfg(feature = "sparse")]
+pub mod sparse;
 pub mod testing;
 
 pub use bytemuck;

@@ -11,6 +11,8 @@ mod backend;
 mod buffer;
 #[cfg(any(feature = "opencl", feature = "hip"))]
 mod cache;
+#[cfg(any(feature = "opencl", feature = "hip"))]
+mod common;
 pub mod definition;
 mod grid;
 mod handle;
