@@ -14,8 +14,17 @@ mod library {
 use library::{codegen, formula, limits, scalar};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let enabled = [("host", cfg!(feature = "host")), ("opencl", cfg!(feature = "opencl")), ("hip", cfg!(feature = "hip"))];
-    let backends = enabled.iter().filter(|(_, on)| *on).map(|(name, _)| *name).collect::<Vec<&str>>().join(",");
+    let enabled = [
+        ("host", cfg!(feature = "host")),
+        ("opencl", cfg!(feature = "opencl")),
+        ("hip", cfg!(feature = "hip")),
+    ];
+    let backends = enabled
+        .iter()
+        .filter(|(_, on)| *on)
+        .map(|(name, _)| *name)
+        .collect::<Vec<&str>>()
+        .join(",");
     println!("cargo::metadata=backends={backends}");
     println!("cargo::metadata=specs={}/kernel-specs", std::env::var("CARGO_MANIFEST_DIR")?);
     println!("cargo::rerun-if-changed=build.rs");

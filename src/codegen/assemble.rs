@@ -28,7 +28,11 @@ impl Assembler<'_, '_> {
             parts.push(vec![kernel.name.place.line_of("#pragma OPENCL FP_CONTRACT OFF")]);
         }
         let constants = constants.iter().map(|(constant, ty)| {
-            constant.name.place.line_of(format!("KS_CONSTANT({}, {})", self.variant.c_type(*ty), constant.name.text))
+            constant.name.place.line_of(format!(
+                "KS_CONSTANT({}, {})",
+                self.variant.c_type(*ty),
+                constant.name.text
+            ))
         });
         parts.push(constants.collect());
         match &kernel.code {
@@ -45,14 +49,25 @@ impl Assembler<'_, '_> {
             Code::Wrapped { source, defines, .. } => {
                 let mut switches: Vec<Line> = Vec::new();
                 for (name, value) in defines {
-                    match self.renderer.render(value)?.iter().map(|line| line.text.as_str()).collect::<String>().as_str() {
+                    match self
+                        .renderer
+                        .render(value)?
+                        .iter()
+                        .map(|line| line.text.as_str())
+                        .collect::<String>()
+                        .as_str()
+                    {
                         "false" => {}
                         "true" => switches.push(value.place.line_of(format!("#define {name} 1"))),
-                        text => switches.push(value.place.line_of(format!("#define {name} {text}"))),
+                        text => {
+                            switches.push(value.place.line_of(format!("#define {name} {text}")))
+                        }
                     }
                 }
                 parts.extend([switches, verbatim(self.inputs, source)?]);
-                let used = |shared: &&Struct| kernel.args.iter().any(|arg| arg.ty.text == shared.name.text);
+                let used = |shared: &&Struct| {
+                    kernel.args.iter().any(|arg| arg.ty.text == shared.name.text)
+                };
                 parts.extend(spec.structs.iter().filter(used).map(layout_assertions));
             }
         }
@@ -70,12 +85,22 @@ impl Assembler<'_, '_> {
         let place = &kernel.name.place;
         let doc = kernel.doc.iter().flat_map(|doc| doc.trim().split(['\n', '\r']));
         let mut lines: Vec<Line> = doc.map(|line| place.line_of(comment(line))).collect();
-        let attribute = self.fixed_group()?.map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z}))) "));
-        lines.push(place.line_of(format!("__kernel {}void {}(", attribute.unwrap_or_default(), self.signature.entry())));
+        let attribute = self
+            .fixed_group()?
+            .map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z}))) "));
+        lines.push(place.line_of(format!(
+            "__kernel {}void {}(",
+            attribute.unwrap_or_default(),
+            self.signature.entry()
+        )));
         let (parameters, arrays) = self.parameters()?;
         let last = parameters.len().saturating_sub(1);
         lines.extend(parameters.into_iter().enumerate().map(|(index, parameter)| {
-            parameter.place.line_of(format!("    {}{}", parameter.text, if index == last { "" } else { "," }))
+            parameter.place.line_of(format!(
+                "    {}{}",
+                parameter.text,
+                if index == last { "" } else { "," }
+            ))
         }));
         if let Some(line) = lines.last_mut() {
             line.text.push(')');
@@ -88,7 +113,7 @@ impl Assembler<'_, '_> {
     }
 
     /// The group size, where the variant alone decides it.
-    fn fixed_group(&self) -> Result<Option<[usize; 3]>, Diagnostic> {
+    pub fn fixed_group(&self) -> Result<Option<[usize; 3]>, Diagnostic> {
         let formulas = &self.signature.kernel.group;
         let mut group = [1; 3];
         for (side, formula) in group.iter_mut().zip(formulas) {
@@ -104,7 +129,9 @@ impl Assembler<'_, '_> {
     /// The parameters, and the statements that gather arrays of buffers from them.
     fn parameters(&self) -> Result<(Vec<Line>, Vec<Line>), Diagnostic> {
         let (mut parameters, mut arrays): (Vec<Line>, Vec<Line>) = Default::default();
-        let too_many = |place: &Place| place.error(format!("the kernel has more than {PARAMETERS} parameters"));
+        let too_many = |place: &Place| {
+            place.error(format!("the kernel has more than {PARAMETERS} parameters"))
+        };
         for (arg, ty) in &self.signature.args {
             let (name, place, ty) = (&arg.name.text, &arg.name.place, self.variant.c_type(*ty));
             let (access, count) = match &arg.kind {
@@ -118,21 +145,36 @@ impl Assembler<'_, '_> {
                     continue;
                 }
             };
-            let pointer = format!("__global {}{ty} *", if *access == Access::Read { "const " } else { "" });
+            let pointer =
+                format!("__global {}{ty} *", if *access == Access::Read { "const " } else { "" });
             let Some(count) = count else {
                 parameters.push(place.line_of(format!("{pointer}restrict {name}")));
                 continue;
             };
             let members: Vec<String> = match self.signature.fixed(&count.formula, self.numbers)? {
-                Some(count @ 1..=PARAMETERS) => (0..count).map(|index| format!("{name}_{index}")).collect(),
+                Some(count @ 1..=PARAMETERS) => {
+                    (0..count).map(|index| format!("{name}_{index}")).collect()
+                }
                 Some(0) | None => return Err(place.error("an array needs at least one buffer")),
                 Some(_) => return Err(too_many(place)),
             };
-            parameters.extend(members.iter().map(|member| place.line_of(format!("{pointer}restrict {member}"))));
-            parameters.extend((!count.exact).then(|| place.line_of(format!("const uint {name}_count"))));
-            arrays.push(place.line_of(format!("    {pointer}const {name}[{}] = {{{}}};", members.len(), members.join(", "))));
+            parameters.extend(
+                members.iter().map(|member| place.line_of(format!("{pointer}restrict {member}"))),
+            );
+            parameters
+                .extend((!count.exact).then(|| place.line_of(format!("const uint {name}_count"))));
+            arrays.push(place.line_of(format!(
+                "    {pointer}const {name}[{}] = {{{}}};",
+                members.len(),
+                members.join(", ")
+            )));
         }
-        parameters.extend(self.signature.lengths.iter().map(|(name, _)| name.place.line_of(format!("const ulong {}", name.text))));
+        parameters.extend(
+            self.signature
+                .lengths
+                .iter()
+                .map(|(name, _)| name.place.line_of(format!("const ulong {}", name.text))),
+        );
         match parameters.get(PARAMETERS) {
             Some(first_extra) => Err(too_many(&first_extra.place)),
             None => Ok((parameters, arrays)),
@@ -142,19 +184,31 @@ impl Assembler<'_, '_> {
 
 /// A line of the user's text as a C comment that cannot run on into the next line.
 fn comment(text: &str) -> String {
-    format!("// {}", text.replace("??/", "? ?/")).trim_end_matches(|c: char| c == '\\' || c.is_whitespace()).to_owned()
+    format!("// {}", text.replace("??/", "? ?/"))
+        .trim_end_matches(|c: char| c == '\\' || c.is_whitespace())
+        .to_owned()
 }
 
 /// Declarations that fail to compile unless the struct has the layout that Rust has.
 fn layout_assertions(shared: &Struct) -> Vec<Line> {
     let (name, place) = (&shared.name.text, &shared.name.place);
-    let assert = |what: &str, condition: String| place.line_of(format!("typedef char {name}_differs_from_rust_in_{what}[{condition} ? 1 : -1];"));
+    let assert = |what: &str, condition: String| {
+        place.line_of(format!(
+            "typedef char {name}_differs_from_rust_in_{what}[{condition} ? 1 : -1];"
+        ))
+    };
     let mut lines = vec![assert("size", format!("sizeof({name}) == {}", shared.bytes))];
     for field in &shared.fields {
         let member = &field.name;
-        lines.push(assert(&format!("offset_of_{member}"), format!("KS_OFFSET_OF({name}, {member}) == {}", field.offset)));
+        lines.push(assert(
+            &format!("offset_of_{member}"),
+            format!("KS_OFFSET_OF({name}, {member}) == {}", field.offset),
+        ));
         if let Some((c_type, _)) = &field.types {
-            lines.push(assert(&format!("size_of_{member}"), format!("sizeof((({name} *)0)->{member}) == sizeof({c_type})")));
+            lines.push(assert(
+                &format!("size_of_{member}"),
+                format!("sizeof((({name} *)0)->{member}) == sizeof({c_type})"),
+            ));
         }
     }
     lines
@@ -169,24 +223,37 @@ pub(crate) fn verbatim(inputs: &Inputs, file: &Snippet) -> Result<Vec<Line>, Dia
 }
 
 /// `open` holds the files that are being spliced, and `done` those that said `#pragma once`.
-fn splice(inputs: &Inputs, file: &Snippet, open: &mut Vec<Snippet>, done: &mut Vec<Snippet>, lines: &mut Vec<Line>) -> Result<(), Diagnostic> {
+fn splice(
+    inputs: &Inputs,
+    file: &Snippet,
+    open: &mut Vec<Snippet>,
+    done: &mut Vec<Snippet>,
+    lines: &mut Vec<Line>,
+) -> Result<(), Diagnostic> {
     // A file that includes itself has a guard, under which the second copy would be empty.
     if open.iter().chain(done.iter()).any(|other| other.text == file.text) {
         return Ok(());
     }
     if open.len() > MAX_DEPTH || lines.len() > 10 * MAX_LINES {
-        return Err(file.place.error(format!("includes nest deeper than {MAX_DEPTH}, or add up to over {} lines", 10 * MAX_LINES)));
+        return Err(file.place.error(format!(
+            "includes nest deeper than {MAX_DEPTH}, or add up to over {} lines",
+            10 * MAX_LINES
+        )));
     }
     open.push(file.clone());
     for (index, text) in file.text.lines().enumerate() {
         let place = file.line(index);
         let directive = text.trim().strip_prefix('#').map(str::trim_start).unwrap_or_default();
-        let included = directive.strip_prefix("include").and_then(|rest| rest.trim_start().strip_prefix('"')?.split_once('"'));
+        let included = directive
+            .strip_prefix("include")
+            .and_then(|rest| rest.trim_start().strip_prefix('"')?.split_once('"'));
         let path = included.and_then(|(name, _)| Some(place.file.parent()?.join(name)));
         // A file that is not there may stand under a false `#if`; if not, the compiler reports it.
         match path.filter(|path| path.is_file()) {
             Some(path) => splice(inputs, &inputs.read(&path, Some(&place))?, open, done, lines)?,
-            None if directive.split_whitespace().take(2).eq(["pragma", "once"]) => done.push(file.clone()),
+            None if directive.split_whitespace().take(2).eq(["pragma", "once"]) => {
+                done.push(file.clone())
+            }
             None => lines.push(place.line_of(text)),
         }
     }

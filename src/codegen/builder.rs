@@ -103,26 +103,39 @@ impl Builder {
 
     /// Renders the specs into `OUT_DIR`, and compiles the CPU code. Call it once, from a build script.
     pub fn generate(&self) -> Result<(), Error> {
-        let out = env::var_os("OUT_DIR").ok_or_else(|| Diagnostic::new("OUT_DIR is not set: call `generate` from a build script"))?;
+        let out = env::var_os("OUT_DIR").ok_or_else(|| {
+            Diagnostic::new("OUT_DIR is not set: call `generate` from a build script")
+        })?;
         let out = Path::new(&out).join("kernelsmith");
         if self.backends.is_empty() {
-            let advice = "add kernelsmith to [dependencies] too, with the feature `host`, `opencl` or `hip`";
+            let advice =
+                "add kernelsmith to [dependencies] too, with the feature `host`, `opencl` or `hip`";
             println!("cargo:warning=no back end is enabled, so no kernel can run: {advice}");
         }
-        let package = ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|key| env::var(key).unwrap_or_default());
+        let package =
+            ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|key| env::var(key).unwrap_or_default());
         let on = |backend: &str| self.backends.split(',').any(|name| name == backend);
         let package = package.join("_").replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         let target = Target { package, host: on("host"), opencl: on("opencl"), hip: on("hip") };
         let inputs = self.inputs();
         let outcome = self.run(&inputs, &Features::from_cargo(), |specs, kernels, mistakes| {
             Error::check(mistakes)?;
-            files::write_all(&out, &output::files(specs, kernels, &inputs, &target), &out.join(OBJECTS))?;
+            files::write_all(
+                &out,
+                &output::files(specs, kernels, &inputs, &target),
+                &out.join(OBJECTS),
+            )?;
             match target.host {
-                true => self.with_units(kernels, &target, |units| host::build(units, &out.join(OBJECTS), &target.package)),
+                true => self.with_units(kernels, &target, |units| {
+                    host::build(units, &out.join(OBJECTS), &target.package)
+                }),
                 false => Ok(()),
             }
         });
-        let outside = inputs.paths().into_iter().filter(|path| !path.starts_with(&self.specs) || path.iter().any(|part| part == ".."));
+        let outside = inputs
+            .paths()
+            .into_iter()
+            .filter(|path| !path.starts_with(&self.specs) || path.iter().any(|part| part == ".."));
         for path in [self.specs.clone()].into_iter().chain(outside) {
             println!("cargo:rerun-if-changed={}", path.display());
         }
@@ -135,21 +148,39 @@ impl Builder {
         let inputs = self.inputs();
         let target = Target { package: "check".to_owned(), host: true, opencl: true, hip: true };
         self.run(&inputs, &Features::default(), |specs, kernels, mut mistakes| {
-            mistakes.extend(files::write_all(out, &output::files(specs, kernels, &inputs, &target), &out.join(OBJECTS)).err());
+            mistakes.extend(
+                files::write_all(
+                    out,
+                    &output::files(specs, kernels, &inputs, &target),
+                    &out.join(OBJECTS),
+                )
+                .err(),
+            );
             if self.backends.split(',').any(|name| name == "host") {
-                let found = self.with_units(kernels, &target, |units| host::check(units, &out.join(OBJECTS)));
+                let found = self
+                    .with_units(kernels, &target, |units| host::check(units, &out.join(OBJECTS)));
                 mistakes.extend(found.err().iter().flat_map(Error::diagnostics).cloned());
             }
             let variants = kernels.iter().flat_map(|kernel| {
                 kernel.programs.iter().map(|program| CheckedVariant {
                     label: program.label.clone(),
                     constants: kernel.constant_names().into_iter().map(str::to_owned).collect(),
-                    headers: program.translation.opencl.headers.iter().map(|header| header.text).collect(),
+                    headers: program
+                        .translation
+                        .opencl
+                        .headers
+                        .iter()
+                        .map(|header| header.text)
+                        .collect(),
                     opencl: program.translation.opencl.text.clone(),
                     places: program.places.clone(),
                 })
             });
-            Checked { kernels: kernels.len(), variants: variants.collect(), error: Error::check(mistakes).err() }
+            Checked {
+                kernels: kernels.len(),
+                variants: variants.collect(),
+                error: Error::check(mistakes).err(),
+            }
         })
     }
 
@@ -158,13 +189,22 @@ impl Builder {
     }
 
     /// Reads and renders all that it can, and hands that to `finish` with the mistakes.
-    fn run<T>(&self, inputs: &Inputs, features: &Features, finish: impl FnOnce(&[&Spec], &[Rendered<'_>], Vec<Diagnostic>) -> T) -> T {
+    fn run<T>(
+        &self,
+        inputs: &Inputs,
+        features: &Features,
+        finish: impl FnOnce(&[&Spec], &[Rendered<'_>], Vec<Diagnostic>) -> T,
+    ) -> T {
         let mut mistakes: Vec<Diagnostic> = Vec::new();
-        let paths = files::walk(&self.specs).map_err(|mistake| mistakes.push(mistake)).unwrap_or_default();
+        let paths =
+            files::walk(&self.specs).map_err(|mistake| mistakes.push(mistake)).unwrap_or_default();
         let mut specs: Vec<(Spec, &PathBuf)> = Vec::new();
-        for path in paths.iter().filter(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))) {
+        for path in paths.iter().filter(|path| {
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+        }) {
             let (spec, found) = spec::read(inputs, path);
-            let wanted = !spec.kernels.is_empty() && features.missing(spec.feature.as_ref()).is_none();
+            let wanted =
+                !spec.kernels.is_empty() && features.missing(spec.feature.as_ref()).is_none();
             mistakes.extend(features.check(&spec));
             // What follows from a half-read spec would only mislead.
             specs.extend((wanted && found.is_empty()).then_some((spec, path)));
@@ -173,7 +213,10 @@ impl Builder {
         specs.sort_by(|a, b| a.0.module.cmp(&b.0.module));
         for pair in specs.windows(2).filter(|pair| pair[0].0.module == pair[1].0.module) {
             let place = Place { file: pair[1].1.as_path().into(), line: 1 };
-            mistakes.push(place.error(format!("duplicate module: {} has the same name in Rust", pair[0].1.display())));
+            mistakes.push(place.error(format!(
+                "duplicate module: {} has the same name in Rust",
+                pair[0].1.display()
+            )));
         }
         let specs: Vec<&Spec> = specs.iter().map(|(spec, _)| spec).collect();
         let mut kernels: Vec<Rendered<'_>> = Vec::new();
@@ -188,20 +231,31 @@ impl Builder {
     }
 
     /// Hands every variant to `compile`, as the C++ compiler needs it.
-    fn with_units<T>(&self, kernels: &[Rendered<'_>], target: &Target, compile: impl FnOnce(&[host::Unit<'_>]) -> T) -> T {
-        let programs = || kernels.iter().flat_map(|kernel| kernel.programs.iter().map(move |program| (kernel, program)));
-        let names: Vec<(String, String, Vec<&str>)> =
-            programs().map(|(kernel, program)| (target.symbol(program), kernel.signature.entry(), kernel.constant_names())).collect();
-        let units = programs().zip(&names).map(|((kernel, program), (symbol, entry, constants))| host::Unit {
-            label: &program.label,
-            symbol,
-            entry,
-            constants,
-            translation: &program.translation,
-            places: &program.places,
-            mode: kernel.variants[program.variant].host,
-            checked: self.checked,
-        });
+    fn with_units<T>(
+        &self,
+        kernels: &[Rendered<'_>],
+        target: &Target,
+        compile: impl FnOnce(&[host::Unit<'_>]) -> T,
+    ) -> T {
+        let programs = || {
+            kernels
+                .iter()
+                .flat_map(|kernel| kernel.programs.iter().map(move |program| (kernel, program)))
+        };
+        let names: Vec<(String, Vec<&str>)> = programs()
+            .map(|(kernel, program)| (target.symbol(program), kernel.constant_names()))
+            .collect();
+        let units =
+            programs().zip(&names).map(|((kernel, program), (symbol, constants))| host::Unit {
+                label: &program.label,
+                symbol,
+                entry: kernel.entry(),
+                constants,
+                translation: &program.translation,
+                places: &program.places,
+                mode: kernel.variants[program.variant].host,
+                checked: self.checked,
+            });
         compile(&units.collect::<Vec<host::Unit<'_>>>())
     }
 }

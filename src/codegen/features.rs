@@ -21,7 +21,8 @@ impl Features {
     /// What Cargo tells a build script.
     pub fn from_cargo() -> Self {
         let enabled = std::env::var("CARGO_CFG_FEATURE").unwrap_or_default();
-        let manifest = std::env::var_os("CARGO_MANIFEST_DIR").map(|dir| Path::new(&dir).join("Cargo.toml"));
+        let manifest =
+            std::env::var_os("CARGO_MANIFEST_DIR").map(|dir| Path::new(&dir).join("Cargo.toml"));
         Self {
             enabled: Some(enabled.split(',').map(str::to_owned).collect()),
             declared: manifest.and_then(|path| declared(&std::fs::read_to_string(path).ok()?)),
@@ -30,15 +31,19 @@ impl Features {
 
     /// The name of `feature`, if there is one and it is off.
     pub fn missing<'a>(&self, feature: Option<&'a Named>) -> Option<&'a str> {
-        feature.map(|feature| feature.text.as_str()).filter(|name| self.enabled.as_ref().is_some_and(|on| !on.contains(*name)))
+        feature
+            .map(|feature| feature.text.as_str())
+            .filter(|name| self.enabled.as_ref().is_some_and(|on| !on.contains(*name)))
     }
 
     /// Features of `spec` that the crate does not have, and that so could never be on.
     pub fn check(&self, spec: &Spec) -> Vec<Diagnostic> {
         let Some(declared) = &self.declared else { return Vec::new() };
-        let named = [&spec.feature].into_iter().chain(spec.kernels.iter().map(|kernel| &kernel.feature));
+        let named =
+            [&spec.feature].into_iter().chain(spec.kernels.iter().map(|kernel| &kernel.feature));
         let named = named.chain(spec.rules.iter().map(|rule| &rule.feature));
-        let named = named.chain(spec.axes.iter().flat_map(|axis| &axis.values).map(|value| &value.feature));
+        let named =
+            named.chain(spec.axes.iter().flat_map(|axis| &axis.values).map(|value| &value.feature));
         let unknown = named.flatten().filter(|feature| !declared.contains(&feature.text));
         unknown.map(|feature| feature.unknown("Cargo feature", declared)).collect()
     }
@@ -51,7 +56,9 @@ fn declared(manifest: &str) -> Option<BTreeSet<String>> {
             let key: &str = key.get_ref();
             match value.get_ref() {
                 _ if wanted => drop(names.insert(key.to_owned())),
-                DeValue::Table(inner) => collect(inner, key == "features" || key.ends_with("dependencies"), names),
+                DeValue::Table(inner) => {
+                    collect(inner, key == "features" || key.ends_with("dependencies"), names)
+                }
                 _ => {}
             }
         }

@@ -27,7 +27,10 @@ pub(crate) struct Snippet {
 impl Snippet {
     /// The place of a line of the text, counted from 0.
     pub fn line(&self, index: usize) -> Place {
-        Place { file: Arc::clone(&self.place.file), line: (self.place.line + index).min(self.last_line) }
+        Place {
+            file: Arc::clone(&self.place.file),
+            line: (self.place.line + index).min(self.last_line),
+        }
     }
 }
 
@@ -54,9 +57,15 @@ impl Inputs {
 
     /// A path as rendered files show it: the same on every machine.
     pub fn portable(&self, path: &Path) -> String {
-        let in_library = || Some(Path::new(LIBRARY).join(path.strip_prefix(self.library.as_ref()?).ok()?));
+        let in_library =
+            || Some(Path::new(LIBRARY).join(path.strip_prefix(self.library.as_ref()?).ok()?));
         let short = path.strip_prefix(&self.root).map(Path::to_owned).ok().or_else(in_library);
-        short.as_deref().unwrap_or(path).to_string_lossy().replace('\\', "/").replace(char::is_control, "?")
+        short
+            .as_deref()
+            .unwrap_or(path)
+            .to_string_lossy()
+            .replace('\\', "/")
+            .replace(char::is_control, "?")
     }
 
     /// A whole file. `wanted_at` is the line that names it.
@@ -65,13 +74,20 @@ impl Inputs {
         if let Some(snippet) = read.get(path) {
             return Ok(snippet.clone());
         }
-        let text = fs::read_to_string(path).map_err(|error| Diagnostic { place: wanted_at.cloned(), ..Diagnostic::io(path, &error) })?;
+        let text = fs::read_to_string(path).map_err(|error| Diagnostic {
+            place: wanted_at.cloned(),
+            ..Diagnostic::io(path, &error)
+        })?;
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let (place, last_line) = (Place { file: path.into(), line: 1 }, text.lines().count().max(1));
+        let (place, last_line) =
+            (Place { file: path.into(), line: 1 }, text.lines().count().max(1));
         if last_line > MAX_LINES {
             return Err(place.error(format!("the file has more than {MAX_LINES} lines")));
         }
-        Ok(read.entry(path.to_owned()).or_insert(Snippet { text: text.into(), place, last_line }).clone())
+        Ok(read
+            .entry(path.to_owned())
+            .or_insert(Snippet { text: text.into(), place, last_line })
+            .clone())
     }
 
     /// Every file that was read, in order.
@@ -86,7 +102,10 @@ pub(crate) fn walk(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     let mut folders = vec![(folder.to_owned(), 0)];
     while let Some((folder, depth)) = folders.pop() {
         if depth > MAX_DEPTH {
-            return Err(Diagnostic::new(format!("{}: folders nest deeper than {MAX_DEPTH}", folder.display())));
+            return Err(Diagnostic::new(format!(
+                "{}: folders nest deeper than {MAX_DEPTH}",
+                folder.display()
+            )));
         }
         for entry in fs::read_dir(&folder).map_err(|error| Diagnostic::io(&folder, &error))? {
             let entry = entry.map_err(|error| Diagnostic::io(&folder, &error))?;
@@ -103,7 +122,11 @@ pub(crate) fn walk(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
 
 /// Writes `files` below `folder`, each only if it has changed, so that Cargo sees no false news.
 /// Then removes what earlier runs left there, except below `spared`.
-pub(crate) fn write_all(folder: &Path, files: &[(String, String)], spared: &Path) -> Result<(), Diagnostic> {
+pub(crate) fn write_all(
+    folder: &Path,
+    files: &[(String, String)],
+    spared: &Path,
+) -> Result<(), Diagnostic> {
     let mut written: BTreeSet<PathBuf> = BTreeSet::new();
     for (name, text) in files {
         let path = folder.join(name);
@@ -116,6 +139,10 @@ pub(crate) fn write_all(folder: &Path, files: &[(String, String)], spared: &Path
         }
         written.insert(path);
     }
-    let stale = walk(folder)?.into_iter().filter(|path| !written.contains(path) && !path.starts_with(spared));
-    stale.into_iter().try_for_each(|path| fs::remove_file(&path).map_err(|error| Diagnostic::io(&path, &error)))
+    let stale = walk(folder)?
+        .into_iter()
+        .filter(|path| !written.contains(path) && !path.starts_with(spared));
+    stale
+        .into_iter()
+        .try_for_each(|path| fs::remove_file(&path).map_err(|error| Diagnostic::io(&path, &error)))
 }

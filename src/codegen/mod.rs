@@ -21,6 +21,7 @@ mod spec;
 mod template;
 mod text;
 mod variants;
+mod wrapped;
 
 pub use builder::{Builder, Checked, CheckedVariant};
 pub use diagnostic::{Diagnostic, Error, Place};

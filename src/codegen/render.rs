@@ -12,7 +12,7 @@ use super::signature::Signature;
 use super::spec::Spec;
 use super::template::{Custom, Parser, Renderer};
 use super::variants::{self, Absent, MAX_VARIANTS, Variant};
-use super::{Diagnostic, Place};
+use super::{Diagnostic, Place, wrapped};
 
 /// The variants that one thread renders at a time, with one Handlebars registry.
 const BATCH: usize = 8;
@@ -29,6 +29,16 @@ pub(crate) struct Rendered<'a> {
 }
 
 impl Rendered<'_> {
+    /// The kernel function's name in the rendered text.
+    pub fn entry(&self) -> &str {
+        self.programs.first().map_or("", |program| &program.translation.entry)
+    }
+
+    /// Whether compilers may fuse `a * b + c`.
+    pub fn contract(&self) -> bool {
+        self.programs.iter().all(|program| program.translation.contract)
+    }
+
     pub fn constant_names(&self) -> Vec<&str> {
         self.signature.constants.iter().map(|(constant, _)| constant.name.text.as_str()).collect()
     }
@@ -49,10 +59,16 @@ pub(crate) struct Program {
 }
 
 /// Resolves the kernels that are switched on, and multiplies their axes.
-pub(crate) fn plan<'a>(spec: &'a Spec, features: &Features, mistakes: &mut Vec<Diagnostic>) -> Vec<Rendered<'a>> {
+pub(crate) fn plan<'a>(
+    spec: &'a Spec,
+    features: &Features,
+    mistakes: &mut Vec<Diagnostic>,
+) -> Vec<Rendered<'a>> {
     let mut room = MAX_VARIANTS;
     let mut kernels: Vec<Rendered<'a>> = Vec::new();
-    for kernel in spec.kernels.iter().filter(|kernel| features.missing(kernel.feature.as_ref()).is_none()) {
+    for kernel in
+        spec.kernels.iter().filter(|kernel| features.missing(kernel.feature.as_ref()).is_none())
+    {
         let signature = match Signature::new(spec, kernel) {
             Ok(signature) => signature,
             Err(found) => {
@@ -75,9 +91,16 @@ pub(crate) fn plan<'a>(spec: &'a Spec, features: &Features, mistakes: &mut Vec<D
 }
 
 /// Renders and translates every variant, on as many threads as Cargo allows.
-pub(crate) fn render(kernels: &mut [Rendered<'_>], inputs: &Inputs, helpers: &[(String, Custom)], mistakes: &mut Vec<Diagnostic>) {
+pub(crate) fn render(
+    kernels: &mut [Rendered<'_>],
+    inputs: &Inputs,
+    helpers: &[(String, Custom)],
+    mistakes: &mut Vec<Diagnostic>,
+) {
     let parser = Parser::default();
-    let batches = kernels.iter().enumerate().flat_map(|(index, kernel)| (0..kernel.variants.len()).step_by(BATCH).map(move |first| (index, first)));
+    let batches = kernels.iter().enumerate().flat_map(|(index, kernel)| {
+        (0..kernel.variants.len()).step_by(BATCH).map(move |first| (index, first))
+    });
     let batches: Vec<(usize, usize)> = batches.collect();
     let outcomes = in_parallel(batches.len(), |batch| {
         let (kernel, first) = (&kernels[batches[batch].0], batches[batch].1);
@@ -95,44 +118,77 @@ pub(crate) fn render(kernels: &mut [Rendered<'_>], inputs: &Inputs, helpers: &[(
     }
 }
 
-fn program(kernel: &Rendered<'_>, index: usize, inputs: &Inputs, renderer: &mut Renderer<'_>) -> Result<Program, Vec<Diagnostic>> {
+fn program(
+    kernel: &Rendered<'_>,
+    index: usize,
+    inputs: &Inputs,
+    renderer: &mut Renderer<'_>,
+) -> Result<Program, Vec<Diagnostic>> {
     let (signature, variant) = (&kernel.signature, &kernel.variants[index]);
     let label = signature.label(variant);
     let blame = |mistake: Diagnostic| vec![mistake.in_variant(&label)];
     let variables = signature.variables(variant);
     let numbers = signature.number_values(&variables).map_err(blame)?;
     renderer.begin(variables);
-    let lines = Assembler { signature, variant, numbers: &numbers, inputs, renderer }.program().map_err(blame)?;
+    let mut assembler = Assembler { signature, variant, numbers: &numbers, inputs, renderer };
+    let (lines, group) =
+        (assembler.program().map_err(blame)?, assembler.fixed_group().map_err(blame)?);
     let text: String = lines.iter().flat_map(|line| [line.text.as_str(), "\n"]).collect();
     let places: Vec<Place> = lines.into_iter().map(|line| line.place).collect();
-    let groups_per_unit = signature.kernel.groups_per_unit.as_ref().map(|formula| signature.fixed(formula, &numbers));
+    let groups_per_unit =
+        signature.kernel.groups_per_unit.as_ref().map(|formula| signature.fixed(formula, &numbers));
     let request = dialect::Request {
         text: &text,
         entry: &signature.entry(),
         constants: &kernel.constant_names(),
-        groups_per_unit: groups_per_unit.transpose().map_err(blame)?.flatten().map(|groups| groups as u64),
+        groups_per_unit: groups_per_unit
+            .transpose()
+            .map_err(blame)?
+            .flatten()
+            .map(|groups| groups as u64),
     };
     let translation = dialect::translate(&request).map_err(|faults| -> Vec<Diagnostic> {
         let place = |line: usize| places.get(line).unwrap_or(&signature.kernel.name.place);
         faults.into_iter().flat_map(|fault| blame(place(fault.line).error(fault.message))).collect()
     })?;
-    let names = [&signature.kernel.name].into_iter().chain(variant.values.iter().map(|value| &value.name));
-    let stem = format!("{}/{}", signature.spec.module.join("/"), names.map(|name| name.text.as_str()).collect::<Vec<&str>>().join("."));
+    if signature.is_wrapped() {
+        let found = wrapped::disagreements(signature, variant, group, &translation, &places);
+        if !found.is_empty() {
+            return Err(found.into_iter().flat_map(blame).collect());
+        }
+    }
+    let names =
+        [&signature.kernel.name].into_iter().chain(variant.values.iter().map(|value| &value.name));
+    let stem = format!(
+        "{}/{}",
+        signature.spec.module.join("/"),
+        names.map(|name| name.text.as_str()).collect::<Vec<&str>>().join(".")
+    );
     Ok(Program { variant: index, label, stem, numbers, translation, places })
 }
 
 /// `work(0)` to `work(count - 1)`, in order.
 fn in_parallel<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
     let jobs = std::env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse::<NonZero<usize>>().ok());
-    let threads = jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get).min(count);
+    let threads =
+        jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get).min(count);
     let next = AtomicUsize::new(0);
     let worker = || -> Vec<(usize, T)> {
-        std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&job| job < count).map(|job| (job, work(job))).collect()
+        std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
+            .take_while(|&job| job < count)
+            .map(|job| (job, work(job)))
+            .collect()
     };
     let mut done: Vec<(usize, T)> = thread::scope(|scope| {
         let spawn = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, worker).ok();
-        let workers: Vec<thread::ScopedJoinHandle<'_, Vec<(usize, T)>>> = (0..threads).filter_map(spawn).collect();
-        workers.into_iter().flat_map(|handle| handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        let workers: Vec<thread::ScopedJoinHandle<'_, Vec<(usize, T)>>> =
+            (0..threads).filter_map(spawn).collect();
+        workers
+            .into_iter()
+            .flat_map(|handle| {
+                handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+            .collect()
     });
     // Anything is left only if no thread could start.
     done.extend(worker());

@@ -4,7 +4,9 @@
 use std::collections::HashMap;
 
 use super::Diagnostic;
-use super::spec::{Arg, Axis, Bound, Code, Constant, Kernel, Kind, Named, Spec, Struct, split_lanes};
+use super::spec::{
+    Arg, Axis, Bound, Code, Constant, Kernel, Kind, Named, Spec, Struct, split_lanes,
+};
 use crate::formula::Formula;
 use crate::scalar::{Class, ScalarType};
 
@@ -35,18 +37,39 @@ pub(crate) struct Signature<'a> {
 impl<'a> Signature<'a> {
     pub fn new(spec: &'a Spec, kernel: &'a Kernel) -> Result<Self, Vec<Diagnostic>> {
         let mut mistakes: Vec<Diagnostic> = Vec::new();
-        let axes = pick(&spec.axes, kernel.axes.as_deref(), "axis", |axis| &axis.name, &mut mistakes);
-        let constants = pick(&spec.constants, kernel.constants.as_deref(), "constant", |constant| &constant.name, &mut mistakes);
-        let mut this = Self { spec, kernel, axes, constants: Vec::new(), args: Vec::new(), lengths: Vec::new(), numbers: Vec::new() };
+        let axes =
+            pick(&spec.axes, kernel.axes.as_deref(), "axis", |axis| &axis.name, &mut mistakes);
+        let constants = pick(
+            &spec.constants,
+            kernel.constants.as_deref(),
+            "constant",
+            |constant| &constant.name,
+            &mut mistakes,
+        );
+        let mut this = Self {
+            spec,
+            kernel,
+            axes,
+            constants: Vec::new(),
+            args: Vec::new(),
+            lengths: Vec::new(),
+            numbers: Vec::new(),
+        };
         for constant in constants {
             match this.value_type(&constant.ty) {
-                Ok(ty @ (Type::Scalar(_, 1) | Type::Axis(_, 1))) => this.constants.push((constant, ty)),
+                Ok(ty @ (Type::Scalar(_, 1) | Type::Axis(_, 1))) => {
+                    this.constants.push((constant, ty))
+                }
                 Ok(_) => mistakes.push(constant.ty.place.error("a constant must be a scalar")),
                 Err(mistake) => mistakes.push(mistake),
             }
         }
         for arg in &kernel.args {
-            match if matches!(arg.kind, Kind::Value) { this.value_type(&arg.ty) } else { this.resolve(&arg.ty) } {
+            match if matches!(arg.kind, Kind::Value) {
+                this.value_type(&arg.ty)
+            } else {
+                this.resolve(&arg.ty)
+            } {
                 Ok(ty) => this.args.push((arg, ty)),
                 Err(mistake) => mistakes.push(mistake),
             }
@@ -73,33 +96,51 @@ impl<'a> Signature<'a> {
         }
     }
 
-    /// Whether the lengths taken from buffers are parameters: a wrapped file has its own signature.
-    pub fn passes_lengths(&self) -> bool {
-        matches!(self.kernel.code, Code::Body { .. })
+    /// Whether it wraps a file that has a signature of its own.
+    pub fn is_wrapped(&self) -> bool {
+        matches!(self.kernel.code, Code::Wrapped { .. })
     }
 
     fn resolve(&self, name: &Named) -> Result<Type<'a>, Diagnostic> {
-        if let Some(shared) = self.spec.structs.iter().find(|shared| shared.name.text == name.text) {
+        if let Some(shared) = self.spec.structs.iter().find(|shared| shared.name.text == name.text)
+        {
             return Ok(Type::Struct(shared));
         }
         let of_lanes = |(lane, lanes): (&str, usize)| {
             let axis = self.axes.iter().position(|axis| axis.name.text == lane && axis.is_type());
-            axis.map(|axis| Type::Axis(axis, lanes)).or_else(|| Some(Type::Scalar(ScalarType::named(lane)?, lanes)))
+            axis.map(|axis| Type::Axis(axis, lanes))
+                .or_else(|| Some(Type::Scalar(ScalarType::named(lane)?, lanes)))
         };
-        of_lanes((&name.text, 1)).or_else(|| of_lanes(split_lanes(&name.text))).ok_or_else(|| self.unknown_type(name))
+        of_lanes((&name.text, 1))
+            .or_else(|| of_lanes(split_lanes(&name.text)))
+            .ok_or_else(|| self.unknown_type(name))
     }
 
     fn unknown_type(&self, name: &Named) -> Diagnostic {
         let (text, lane) = (&name.text, split_lanes(&name.text).0);
         let c_lane = text.trim_end_matches(|c: char| c.is_ascii_digit());
         if let Some(scalar) = ScalarType::ALL.iter().find(|scalar| scalar.c_name == c_lane) {
-            let lanes = Some(&text[c_lane.len()..]).filter(|lanes| !lanes.is_empty()).map(|lanes| format!("x{lanes}"));
-            return name.place.error(format!("unknown type `{text}`; did you mean `{}{}`?", scalar.name, lanes.unwrap_or_default()));
+            let lanes = Some(&text[c_lane.len()..])
+                .filter(|lanes| !lanes.is_empty())
+                .map(|lanes| format!("x{lanes}"));
+            return name.place.error(format!(
+                "unknown type `{text}`; did you mean `{}{}`?",
+                scalar.name,
+                lanes.unwrap_or_default()
+            ));
         }
         if let Some(axis) = self.spec.axes.iter().find(|axis| axis.name.text == lane) {
-            return match axis.values.iter().find(|value| ScalarType::named(&value.name.text).is_none()) {
-                Some(value) => value.name.unknown("type", ScalarType::ALL.map(|scalar| scalar.name)),
-                None => name.place.error(format!("the type `{lane}` is missing from this kernel's `axes`")),
+            return match axis
+                .values
+                .iter()
+                .find(|value| ScalarType::named(&value.name.text).is_none())
+            {
+                Some(value) => {
+                    value.name.unknown("type", ScalarType::ALL.map(|scalar| scalar.name))
+                }
+                None => name
+                    .place
+                    .error(format!("the type `{lane}` is missing from this kernel's `axes`")),
             };
         }
         let axes = self.axes.iter().map(|axis| axis.name.text.as_str());
@@ -120,7 +161,11 @@ impl<'a> Signature<'a> {
     fn scalars(&self, ty: Type<'_>) -> Vec<ScalarType> {
         match ty {
             Type::Scalar(scalar, _) => vec![scalar],
-            Type::Axis(axis, _) => self.axes[axis].values.iter().filter_map(|value| ScalarType::named(&value.name.text)).collect(),
+            Type::Axis(axis, _) => self.axes[axis]
+                .values
+                .iter()
+                .filter_map(|value| ScalarType::named(&value.name.text))
+                .collect(),
             Type::Struct(_) => Vec::new(),
         }
     }
@@ -128,23 +173,39 @@ impl<'a> Signature<'a> {
     /// Whether some variant has a template variable of this name.
     fn is_variable(&self, name: &str) -> bool {
         let of_axis = |axis: &&Axis| {
-            let tables = [&self.spec.data, &self.kernel.data].map(|data| data.get(&axis.name.text)?.as_object());
-            axis.name.text == name || tables.into_iter().flatten().flat_map(|table| table.values()).any(|data| data.get(name).is_some())
+            let tables = [&self.spec.data, &self.kernel.data]
+                .map(|data| data.get(&axis.name.text)?.as_object());
+            axis.name.text == name
+                || tables
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|table| table.values())
+                    .any(|data| data.get(name).is_some())
         };
-        self.spec.data.contains_key(name) || self.kernel.data.contains_key(name) || self.axes.iter().any(of_axis)
+        self.spec.data.contains_key(name)
+            || self.kernel.data.contains_key(name)
+            || self.axes.iter().any(of_axis)
     }
 
     /// The names that the body sees, but for the parameters behind arrays of buffers. Each says whether
     /// it is an integer.
     fn values(&self) -> Vec<(Named, bool)> {
         let integer = |ty: Type<'_>| {
-            matches!(ty, Type::Scalar(_, 1) | Type::Axis(_, 1)) && self.scalars(ty).iter().all(|scalar| scalar.class != Class::Float)
+            matches!(ty, Type::Scalar(_, 1) | Type::Axis(_, 1))
+                && self.scalars(ty).iter().all(|scalar| scalar.class != Class::Float)
         };
-        let mut all: Vec<(Named, bool)> = self.constants.iter().map(|(constant, ty)| (constant.name.clone(), integer(*ty))).collect();
+        let mut all: Vec<(Named, bool)> = self
+            .constants
+            .iter()
+            .map(|(constant, ty)| (constant.name.clone(), integer(*ty)))
+            .collect();
         for (arg, ty) in &self.args {
             all.push((arg.name.clone(), matches!(arg.kind, Kind::Value) && integer(*ty)));
             if let Kind::Buffer { count: Some(Bound { exact: false, .. }), .. } = arg.kind {
-                all.push((Named { text: format!("{}_count", arg.name.text), ..arg.name.clone() }, true));
+                all.push((
+                    Named { text: format!("{}_count", arg.name.text), ..arg.name.clone() },
+                    true,
+                ));
             }
         }
         all.extend(self.lengths.iter().map(|(name, _)| ((*name).clone(), true)));
@@ -153,7 +214,9 @@ impl<'a> Signature<'a> {
 
     fn find_lengths(&mut self, mistakes: &mut Vec<Diagnostic>) {
         for (index, arg) in self.kernel.args.iter().enumerate() {
-            let Kind::Buffer { len: Some(Bound { formula, exact: true }), .. } = &arg.kind else { continue };
+            let Kind::Buffer { len: Some(Bound { formula, exact: true }), .. } = &arg.kind else {
+                continue;
+            };
             let name = formula.text.as_str();
             if Formula::parse(name) == Ok(Formula::Name(name))
                 && !LAUNCH_SIZES.contains(&name)
@@ -171,7 +234,10 @@ impl<'a> Signature<'a> {
         let mut seen: HashMap<String, &Named> = HashMap::new();
         for (name, _) in &values {
             if let Some(first) = seen.insert(super::spec::rust_field(&name.text), name) {
-                mistakes.push(name.place.error(format!("duplicate name `{}`; the first is at {}", name.text, first.place)));
+                mistakes.push(name.place.error(format!(
+                    "duplicate name `{}`; the first is at {}",
+                    name.text, first.place
+                )));
             }
         }
     }
@@ -185,7 +251,8 @@ impl<'a> Signature<'a> {
             Launch,
         }
         let kernel = self.kernel;
-        let mut formulas: Vec<(&Named, Scope)> = kernel.range.iter().chain(&kernel.group).map(|f| (f, Scope::Values)).collect();
+        let mut formulas: Vec<(&Named, Scope)> =
+            kernel.range.iter().chain(&kernel.group).map(|f| (f, Scope::Values)).collect();
         formulas.extend(kernel.requires.iter().map(|formula| (formula, Scope::Launch)));
         formulas.extend(kernel.groups_per_unit.iter().map(|formula| (formula, Scope::Variant)));
         for arg in &kernel.args {
@@ -205,10 +272,14 @@ impl<'a> Signature<'a> {
                 let named = Named { text: name.to_owned(), place: formula.place.clone() };
                 let problem = match values.iter().find(|(value, _)| value.text == name) {
                     Some((_, false)) => "is no integer",
-                    Some(_) if scope == Scope::Variant => "is not known at build time; use a number, an axis or data",
+                    Some(_) if scope == Scope::Variant => {
+                        "is not known at build time; use a number, an axis or data"
+                    }
                     Some(_) => continue,
                     None if LAUNCH_SIZES.contains(&name) && scope == Scope::Launch => continue,
-                    None if LAUNCH_SIZES.contains(&name) => "follows from `range` and `group`, so it cannot be used here",
+                    None if LAUNCH_SIZES.contains(&name) => {
+                        "follows from `range` and `group`, so it cannot be used here"
+                    }
                     None if self.is_variable(name) => {
                         if !self.numbers.iter().any(|number| number.text == name) {
                             self.numbers.push(named);
@@ -216,12 +287,17 @@ impl<'a> Signature<'a> {
                         continue;
                     }
                     None => {
-                        let known = values.iter().map(|(value, _)| &value.text).chain(self.axes.iter().map(|axis| &axis.name.text));
+                        let known = values
+                            .iter()
+                            .map(|(value, _)| &value.text)
+                            .chain(self.axes.iter().map(|axis| &axis.name.text));
                         mistakes.push(named.unknown("name", known.chain(self.spec.data.keys())));
                         continue;
                     }
                 };
-                mistakes.push(formula.place.error(format!("in `{}`, `{name}` {problem}", formula.text)));
+                mistakes.push(
+                    formula.place.error(format!("in `{}`, `{name}` {problem}", formula.text)),
+                );
             }
         }
     }
@@ -232,21 +308,38 @@ impl<'a> Signature<'a> {
                 Some(axis) if axis.is_type() => "is a type axis, which the caller's types decide",
                 Some(_) => continue,
                 None if name.text == "group" && self.kernel.group.is_empty() => continue,
-                None if name.text == "group" => "is set by the spec; write it in terms of an axis, and tune that",
+                None if name.text == "group" => {
+                    "is set by the spec; write it in terms of an axis, and tune that"
+                }
                 None => {
-                    mistakes.push(name.unknown("axis", self.axes.iter().map(|axis| axis.name.text.as_str()).chain(["group"])));
+                    mistakes.push(name.unknown(
+                        "axis",
+                        self.axes.iter().map(|axis| axis.name.text.as_str()).chain(["group"]),
+                    ));
                     continue;
                 }
             };
-            mistakes.push(name.place.error(format!("`{}` cannot be tuned: it {problem}", name.text)));
+            mistakes
+                .push(name.place.error(format!("`{}` cannot be tuned: it {problem}", name.text)));
         }
     }
 }
 
 /// The items that `names` lists, in the spec's order; all, without a list.
-fn pick<'a, T>(all: &'a [T], names: Option<&[Named]>, kind: &str, name_of: fn(&T) -> &Named, mistakes: &mut Vec<Diagnostic>) -> Vec<&'a T> {
+fn pick<'a, T>(
+    all: &'a [T],
+    names: Option<&[Named]>,
+    kind: &str,
+    name_of: fn(&T) -> &Named,
+    mistakes: &mut Vec<Diagnostic>,
+) -> Vec<&'a T> {
     let Some(names) = names else { return all.iter().collect() };
     let known = || all.iter().map(|item| &name_of(item).text);
-    mistakes.extend(names.iter().filter(|name| !known().any(|known| *known == name.text)).map(|name| name.unknown(kind, known())));
+    mistakes.extend(
+        names
+            .iter()
+            .filter(|name| !known().any(|known| *known == name.text))
+            .map(|name| name.unknown(kind, known())),
+    );
     all.iter().filter(|item| names.iter().any(|name| name.text == name_of(item).text)).collect()
 }

@@ -36,17 +36,26 @@ pub(crate) fn tidy(lines: Vec<Line>, mut depth: usize) -> Vec<Line> {
         } else if let Some(directive) = code.strip_prefix('#').map(str::trim_start) {
             match directive {
                 _ if directive.starts_with("if") => conditionals.push(depth),
-                _ if directive.starts_with("el") => depth = conditionals.last().copied().unwrap_or(depth),
+                _ if directive.starts_with("el") => {
+                    depth = conditionals.last().copied().unwrap_or(depth)
+                }
                 _ if directive.starts_with("endif") => drop(conditionals.pop()),
                 _ => {}
             }
-            indent = if directive.starts_with("pragma") { depth + usize::from(unfinished) } else { 0 };
+            indent =
+                if directive.starts_with("pragma") { depth + usize::from(unfinished) } else { 0 };
         } else if !code.is_empty() {
-            indent = (depth + usize::from(unfinished && !code.starts_with(['{', '}']))).saturating_sub(usize::from(code.starts_with('}')));
+            indent = (depth + usize::from(unfinished && !code.starts_with(['{', '}'])))
+                .saturating_sub(usize::from(code.starts_with('}')));
             depth = (depth + code.matches('{').count()).saturating_sub(code.matches('}').count());
-            unfinished = !code.ends_with([';', '{', '}', ':']) && !(code.ends_with(',') && !unfinished && balanced(&code));
+            unfinished = !code.ends_with([';', '{', '}', ':'])
+                && !(code.ends_with(',') && !unfinished && balanced(&code));
         }
-        line.text = format!("{}{}{text}", "    ".repeat(indent.min(32)), if was_in_comment { " " } else { "" });
+        line.text = format!(
+            "{}{}{text}",
+            "    ".repeat(indent.min(32)),
+            if was_in_comment { " " } else { "" }
+        );
         tidied.push(line);
     }
     tidied.pop_if(|last| last.text.is_empty());

@@ -28,13 +28,20 @@ pub(crate) struct Absent {
 }
 
 /// The variants to build, and why others are not. `room` is how many the spec may still have.
-pub(crate) fn expand<'a>(signature: &Signature<'a>, features: &Features, room: usize) -> Result<(Vec<Variant<'a>>, Vec<Absent>), Diagnostic> {
+pub(crate) fn expand<'a>(
+    signature: &Signature<'a>,
+    features: &Features,
+    room: usize,
+) -> Result<(Vec<Variant<'a>>, Vec<Absent>), Diagnostic> {
     let Signature { spec, kernel, axes, .. } = signature;
-    let too_many = |problem: String| kernel.name.place.error(format!("`{}` {problem}", kernel.name.text));
-    let combinations = axes.iter().try_fold(1usize, |count, axis| count.checked_mul(axis.values.len()));
-    let combinations = combinations
-        .filter(|&count| count <= MAX_COMBINATIONS)
-        .ok_or_else(|| too_many(format!("has more than {MAX_COMBINATIONS} combinations of its axes")))?;
+    let too_many =
+        |problem: String| kernel.name.place.error(format!("`{}` {problem}", kernel.name.text));
+    let combinations =
+        axes.iter().try_fold(1usize, |count, axis| count.checked_mul(axis.values.len()));
+    let combinations =
+        combinations.filter(|&count| count <= MAX_COMBINATIONS).ok_or_else(|| {
+            too_many(format!("has more than {MAX_COMBINATIONS} combinations of its axes"))
+        })?;
     let rules = signature.rules();
     let absent = absences(signature, &rules, features);
     let mut variants: Vec<Variant<'a>> = Vec::new();
@@ -49,24 +56,44 @@ pub(crate) fn expand<'a>(signature: &Signature<'a>, features: &Features, room: u
             continue;
         }
         if variants.len() == room {
-            return Err(too_many(format!("takes its spec past {MAX_VARIANTS} variants; rule some out, or use constants")));
+            return Err(too_many(format!(
+                "takes its spec past {MAX_VARIANTS} variants; rule some out, or use constants"
+            )));
         }
-        let by_rule = rules.iter().rev().filter(|rule| signature.matches(&values, &rule.when, &rule.unless)).find_map(|rule| rule.host);
-        variants.push(Variant { values, host: by_rule.or(kernel.host).or(spec.host).unwrap_or_default() });
+        let by_rule = rules
+            .iter()
+            .rev()
+            .filter(|rule| signature.matches(&values, &rule.when, &rule.unless))
+            .find_map(|rule| rule.host);
+        variants.push(Variant {
+            values,
+            host: by_rule.or(kernel.host).or(spec.host).unwrap_or_default(),
+        });
     }
     Ok((variants, absent))
 }
 
 fn absences(signature: &Signature<'_>, rules: &[&Rule], features: &Features) -> Vec<Absent> {
-    let needs = |feature: &Option<Named>| features.missing(feature.as_ref()).map(|name| format!("it needs the Cargo feature `{name}`"));
-    let of_rule = |rule: &Rule, reason: Option<String>| Some(Absent { when: rule.when.clone(), unless: rule.unless.clone(), reason: reason? });
+    let needs = |feature: &Option<Named>| {
+        features
+            .missing(feature.as_ref())
+            .map(|name| format!("it needs the Cargo feature `{name}`"))
+    };
+    let of_rule = |rule: &Rule, reason: Option<String>| {
+        Some(Absent { when: rule.when.clone(), unless: rule.unless.clone(), reason: reason? })
+    };
     // Exclusions come first: no feature would help those variants.
-    let mut all: Vec<Absent> = rules.iter().filter_map(|rule| of_rule(rule, rule.exclude.clone())).collect();
+    let mut all: Vec<Absent> =
+        rules.iter().filter_map(|rule| of_rule(rule, rule.exclude.clone())).collect();
     all.extend(rules.iter().filter_map(|rule| of_rule(rule, needs(&rule.feature))));
     for axis in &signature.axes {
         all.extend(axis.values.iter().filter_map(|value| {
             let reason = needs(&value.feature)?;
-            Some(Absent { when: vec![(axis.name.clone(), vec![value.name.clone()])], unless: Vec::new(), reason })
+            Some(Absent {
+                when: vec![(axis.name.clone(), vec![value.name.clone()])],
+                unless: Vec::new(),
+                reason,
+            })
         }));
     }
     all
@@ -77,7 +104,9 @@ impl<'a> Signature<'a> {
     fn rules(&self) -> Vec<&'a Rule> {
         let has = |name: &Named| self.axes.iter().any(|axis| axis.name.text == name.text);
         let concerns = |rule: &&Rule| {
-            rule.kernels.as_ref().is_none_or(|names| names.iter().any(|name| name.text == self.kernel.name.text))
+            rule.kernels
+                .as_ref()
+                .is_none_or(|names| names.iter().any(|name| name.text == self.kernel.name.text))
                 && rule.when.iter().chain(&rule.unless).all(|(axis, _)| has(axis))
         };
         self.spec.rules.iter().filter(concerns).collect()
@@ -85,7 +114,8 @@ impl<'a> Signature<'a> {
 
     fn matches(&self, values: &[&AxisValue], when: &Pattern, unless: &Pattern) -> bool {
         let holds = |(name, allowed): &(Named, Vec<Named>)| {
-            let mut chosen = self.axes.iter().zip(values).filter(|(axis, _)| axis.name.text == name.text);
+            let mut chosen =
+                self.axes.iter().zip(values).filter(|(axis, _)| axis.name.text == name.text);
             chosen.any(|(_, value)| allowed.iter().any(|allowed| allowed.text == value.name.text))
         };
         when.iter().all(holds) && (unless.is_empty() || !unless.iter().all(holds))
@@ -93,9 +123,18 @@ impl<'a> Signature<'a> {
 
     /// The features that a variant needs.
     pub fn features(&self, variant: &Variant<'a>) -> Vec<&'a str> {
-        let rules = self.rules().into_iter().filter(|rule| self.matches(&variant.values, &rule.when, &rule.unless));
-        let named = [&self.spec.feature, &self.kernel.feature].into_iter().chain(variant.values.iter().map(|value| &value.feature));
-        let mut names: Vec<&str> = named.chain(rules.map(|rule| &rule.feature)).flatten().map(|name| name.text.as_str()).collect();
+        let rules = self
+            .rules()
+            .into_iter()
+            .filter(|rule| self.matches(&variant.values, &rule.when, &rule.unless));
+        let named = [&self.spec.feature, &self.kernel.feature]
+            .into_iter()
+            .chain(variant.values.iter().map(|value| &value.feature));
+        let mut names: Vec<&str> = named
+            .chain(rules.map(|rule| &rule.feature))
+            .flatten()
+            .map(|name| name.text.as_str())
+            .collect();
         names.sort_unstable();
         names.dedup();
         names
@@ -103,7 +142,11 @@ impl<'a> Signature<'a> {
 
     /// A variant's name in messages, such as `blas::axpy (real = f32)`.
     pub fn label(&self, variant: &Variant<'_>) -> String {
-        let values = self.axes.iter().zip(&variant.values).map(|(axis, value)| format!("{} = {}", axis.name.text, value.name.text));
+        let values = self
+            .axes
+            .iter()
+            .zip(&variant.values)
+            .map(|(axis, value)| format!("{} = {}", axis.name.text, value.name.text));
         match values.collect::<Vec<String>>().join(", ") {
             values if values.is_empty() => self.name(),
             values => format!("{} ({values})", self.name()),
@@ -112,17 +155,27 @@ impl<'a> Signature<'a> {
 
     /// A variant's template variables.
     pub fn variables(&self, variant: &Variant<'_>) -> Variables {
-        let mut all = Variables::from_iter([("kernel".to_owned(), self.kernel.name.text.as_str().into())]);
+        let mut all =
+            Variables::from_iter([("kernel".to_owned(), self.kernel.name.text.as_str().into())]);
         for data in [&self.spec.data, &self.kernel.data] {
             let is_axis = |key: &str| self.spec.axes.iter().any(|axis| axis.name.text == key);
-            all.extend(data.iter().filter(|(key, _)| !is_axis(key)).map(|(key, value)| (key.clone(), value.clone())));
+            all.extend(
+                data.iter()
+                    .filter(|(key, _)| !is_axis(key))
+                    .map(|(key, value)| (key.clone(), value.clone())),
+            );
             for (axis, value) in self.axes.iter().zip(&variant.values) {
-                let own = data.get(&axis.name.text).and_then(|table| table.get(&value.name.text)).and_then(Value::as_object);
+                let own = data
+                    .get(&axis.name.text)
+                    .and_then(|table| table.get(&value.name.text))
+                    .and_then(Value::as_object);
                 all.extend(own.cloned().unwrap_or_default());
             }
         }
         for (axis, value) in self.axes.iter().zip(&variant.values) {
-            let c_name = ScalarType::named(&value.name.text).filter(|_| axis.is_type()).map(|scalar| scalar.c_name.into());
+            let c_name = ScalarType::named(&value.name.text)
+                .filter(|_| axis.is_type())
+                .map(|scalar| scalar.c_name.into());
             all.insert(axis.name.text.clone(), c_name.unwrap_or_else(|| value.value.clone()));
         }
         all
@@ -131,8 +184,12 @@ impl<'a> Signature<'a> {
     /// The values of [`Signature::numbers`] among a variant's variables. A boolean is 0 or 1.
     pub fn number_values(&self, variables: &Variables) -> Result<Vec<i64>, Diagnostic> {
         let value = |name: &Named| {
-            let value = variables.get(&name.text).and_then(|value| value.as_i64().or(value.as_bool().map(i64::from)));
-            value.ok_or_else(|| name.place.error(format!("a formula uses `{}`, which is no integer", name.text)))
+            let value = variables
+                .get(&name.text)
+                .and_then(|value| value.as_i64().or(value.as_bool().map(i64::from)));
+            value.ok_or_else(|| {
+                name.place.error(format!("a formula uses `{}`, which is no integer", name.text))
+            })
         };
         self.numbers.iter().map(value).collect()
     }
@@ -143,7 +200,8 @@ impl<'a> Signature<'a> {
             let found = self.numbers.iter().zip(numbers).find(|(number, _)| number.text == *name);
             found.map(|(_, &value)| Formula::<()>::Number(value.into())).ok_or(())
         };
-        let bound = Formula::parse(&formula.text).ok().and_then(|parsed| parsed.bind(&mut lookup).ok());
+        let bound =
+            Formula::parse(&formula.text).ok().and_then(|parsed| parsed.bind(&mut lookup).ok());
         let size = bound.map(|bound| bound.size(&|()| 0)).transpose();
         size.map_err(|fault| formula.place.error(format!("`{}` {fault}", formula.text)))
     }
@@ -154,7 +212,9 @@ impl Variant<'_> {
     pub fn c_type(&self, ty: Type<'_>) -> String {
         match ty {
             Type::Scalar(scalar, lanes) => c_type(scalar, lanes),
-            Type::Axis(axis, lanes) => ScalarType::named(&self.values[axis].name.text).map(|scalar| c_type(scalar, lanes)).unwrap_or_default(),
+            Type::Axis(axis, lanes) => ScalarType::named(&self.values[axis].name.text)
+                .map(|scalar| c_type(scalar, lanes))
+                .unwrap_or_default(),
             Type::Struct(shared) => shared.name.text.clone(),
         }
     }

@@ -62,7 +62,9 @@ impl Kernel {
                 _ => {}
             }
         }
-        if loaded.definition.passes_lengths {params.extend(lengths.iter().map(|len| Param::Value(bytemuck::bytes_of(len))));}
+        if loaded.definition.passes_lengths {
+            params.extend(lengths.iter().map(|len| Param::Value(bytemuck::bytes_of(len))));
+        }
         if grid.groups.contains(&0) {
             return Ok(());
         }

@@ -5,7 +5,11 @@ use super::writer::{Writer, emit};
 
 /// The trait that a type axis's parameter must have.
 pub(super) fn bound(axis: &Axis) -> String {
-    if is_real(axis) && axis.values.len() == 2 { "ks::Real".to_owned() } else { format!("{}Type", camel_case(&axis.name.text)) }
+    if is_real(axis) && axis.values.len() == 2 {
+        "ks::Real".to_owned()
+    } else {
+        format!("{}Type", camel_case(&axis.name.text))
+    }
 }
 
 fn is_real(axis: &Axis) -> bool {
@@ -20,20 +24,28 @@ pub(super) fn write(out: &mut Writer, axis: &Axis) {
     if bound != "ks::Real" {
         let base = if is_real(axis) { "Real" } else { "Scalar" };
         emit!(out, "\n/// The types of the axis `{name}`.\npub trait {bound}: ks::{base} {{}}");
-        axis.values.iter().for_each(|value| emit!(out, "impl {bound} for {} {{}}", rust_type(&value.name.text, 1)));
+        axis.values.iter().for_each(|value| {
+            emit!(out, "impl {bound} for {} {{}}", rust_type(&value.name.text, 1))
+        });
     }
 }
 
 fn write_enum(out: &mut Writer, axis: &Axis) {
     let name = camel_case(&axis.name.text);
     emit!(out, "\n/// The values of the axis `{}`.", axis.name.text);
-    emit!(out, "#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]\npub enum {name} {{");
+    emit!(
+        out,
+        "#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]\npub enum {name} {{"
+    );
     for value in &axis.values {
         out.doc(value.doc.as_ref().unwrap_or(&format!("`{}`", value.name.text)));
         emit!(out, "{},", camel_case(&value.name.text));
     }
-    let each = |text: fn(&AxisValue) -> String| axis.values.iter().map(text).collect::<Vec<String>>().join(", ");
-    let (count, all) = (axis.values.len(), each(|value| format!("Self::{}", camel_case(&value.name.text))));
+    let each = |text: fn(&AxisValue) -> String| {
+        axis.values.iter().map(text).collect::<Vec<String>>().join(", ")
+    };
+    let (count, all) =
+        (axis.values.len(), each(|value| format!("Self::{}", camel_case(&value.name.text))));
     let names = each(|value| format!("{:?}", value.name.text));
     emit!(
         out,
@@ -54,9 +66,15 @@ fn write_enum(out: &mut Writer, axis: &Axis) {
             }}"
     );
     let numbers = each(|value| value.name.text.clone());
-    let number = [("usize", axis.values.iter().all(|value| value.value.is_u64())), ("i64", axis.values.iter().all(|value| value.value.is_i64()))];
+    let number = [
+        ("usize", axis.values.iter().all(|value| value.value.is_u64())),
+        ("i64", axis.values.iter().all(|value| value.value.is_i64())),
+    ];
     if let Some((ty, _)) = number.into_iter().find(|(_, fits)| *fits) {
-        emit!(out, "\n/// The value as a number.\npub const fn value(self) -> {ty} {{\n[{numbers}][self as usize]\n}}");
+        emit!(
+            out,
+            "\n/// The value as a number.\npub const fn value(self) -> {ty} {{\n[{numbers}][self as usize]\n}}"
+        );
     }
     emit!(
         out,

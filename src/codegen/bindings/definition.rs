@@ -21,24 +21,88 @@ pub(super) fn write(out: &mut Writer, rendered: &Rendered<'_>, target: &Target) 
     let kernel = signature.kernel;
     let texts = |names: &[Named]| strings(names.iter().map(|name| &name.text));
     emit!(out, "\nstatic {}: def::Definition = def::Definition {{", static_name(signature));
-    emit!(out, "name: {:?},\nentry: {:?},", signature.name(), signature.entry());
+    emit!(out, "name: {:?},\nentry: {:?},", signature.name(), rendered.entry());
     emit!(out, "axes: {},", strings(signature.axes.iter().map(|axis| &axis.name.text)));
     let constants = signature.constants.iter();
-    list(out, "constants", constants.map(|(constant, ty)| format!("def::Constant {{ name: {:?}, ty: {} }}", constant.name.text, type_of(signature, *ty))));
+    list(
+        out,
+        "constants",
+        constants.map(|(constant, ty)| {
+            format!(
+                "def::Constant {{ name: {:?}, ty: {} }}",
+                constant.name.text,
+                type_of(signature, *ty)
+            )
+        }),
+    );
     let args = signature.args.iter();
-    list(out, "args", args.map(|(arg, ty)| format!("def::Arg {{ name: {:?}, ty: {}, kind: {} }}", arg.name.text, type_of(signature, *ty), kind(&arg.kind))));
-    emit!(out, "lengths: {},", slice(signature.lengths.iter().map(|(name, index)| format!("({:?}, {index})", name.text))));
-    emit!(out, "passes_lengths: {},\nnumbers: {},", signature.passes_lengths(), texts(&signature.numbers));
-    emit!(out, "range: {},\ngroup: {},\nrequires: {},", texts(&kernel.range), texts(&kernel.group), texts(&kernel.requires));
-    emit!(out, "strided: {},\ncontract: {},\ntune: {},", kernel.strided, kernel.contract, texts(&kernel.tune));
-    list(out, "variants", rendered.programs.iter().map(|program| variant(rendered, program, target)));
+    list(
+        out,
+        "args",
+        args.map(|(arg, ty)| {
+            format!(
+                "def::Arg {{ name: {:?}, ty: {}, kind: {} }}",
+                arg.name.text,
+                type_of(signature, *ty),
+                kind(&arg.kind)
+            )
+        }),
+    );
+    emit!(
+        out,
+        "lengths: {},",
+        slice(signature.lengths.iter().map(|(name, index)| format!("({:?}, {index})", name.text)))
+    );
+    emit!(
+        out,
+        "passes_lengths: {},\nnumbers: {},",
+        !signature.is_wrapped(),
+        texts(&signature.numbers)
+    );
+    emit!(
+        out,
+        "range: {},\ngroup: {},\nrequires: {},",
+        texts(&kernel.range),
+        texts(&kernel.group),
+        texts(&kernel.requires)
+    );
+    emit!(
+        out,
+        "strided: {},\ncontract: {},\ntune: {},",
+        kernel.strided,
+        rendered.contract(),
+        texts(&kernel.tune)
+    );
+    list(
+        out,
+        "variants",
+        rendered.programs.iter().map(|program| variant(rendered, program, target)),
+    );
     let absent = rendered.absent.iter();
-    list(out, "absent", absent.map(|rule| format!("def::Absent {{ when: {}, unless: {}, reason: {:?} }}", pattern(&rule.when), pattern(&rule.unless), rule.reason)));
+    list(
+        out,
+        "absent",
+        absent.map(|rule| {
+            format!(
+                "def::Absent {{ when: {}, unless: {}, reason: {:?} }}",
+                pattern(&rule.when),
+                pattern(&rule.unless),
+                rule.reason
+            )
+        }),
+    );
     emit!(out, "}};");
 
-    let symbols: Vec<String> = rendered.programs.iter().filter_map(|program| host_symbol(rendered, program, target)).collect();
+    let symbols: Vec<String> = rendered
+        .programs
+        .iter()
+        .filter_map(|program| host_symbol(rendered, program, target))
+        .collect();
     if !symbols.is_empty() {
-        emit!(out, "\n// SAFETY: the build script compiled these from the same text.\nunsafe extern \"C\" {{");
+        emit!(
+            out,
+            "\n// SAFETY: the build script compiled these from the same text.\nunsafe extern \"C\" {{"
+        );
         symbols.iter().for_each(|symbol| emit!(out, "safe static {symbol}: def::HostKernel;"));
         emit!(out, "}}");
     }
@@ -54,15 +118,23 @@ fn list(out: &mut Writer, field: &str, items: impl Iterator<Item = String>) {
 
 fn type_of(signature: &Signature<'_>, ty: Type<'_>) -> String {
     match ty {
-        Type::Scalar(scalar, lanes) => format!("def::Type::Named({:?}, {})", scalar.name, stored_lanes(lanes)),
-        Type::Axis(axis, lanes) => format!("def::Type::Named({:?}, {})", signature.axes[axis].name.text, stored_lanes(lanes)),
+        Type::Scalar(scalar, lanes) => {
+            format!("def::Type::Named({:?}, {})", scalar.name, stored_lanes(lanes))
+        }
+        Type::Axis(axis, lanes) => format!(
+            "def::Type::Named({:?}, {})",
+            signature.axes[axis].name.text,
+            stored_lanes(lanes)
+        ),
         Type::Struct(shared) => format!("def::Type::Struct({})", shared.bytes),
     }
 }
 
 fn kind(kind: &Kind) -> String {
     let bound = |bound: &Option<Bound>, [none, loose]: [&str; 2]| match bound {
-        Some(Bound { formula, exact }) => format!("{}({:?})", if *exact { "Exactly" } else { loose }, formula.text),
+        Some(Bound { formula, exact }) => {
+            format!("{}({:?})", if *exact { "Exactly" } else { loose }, formula.text)
+        }
         None => none.to_owned(),
     };
     match kind {
@@ -78,17 +150,23 @@ fn kind(kind: &Kind) -> String {
 }
 
 fn pattern(pattern: &Pattern) -> String {
-    slice(pattern.iter().map(|(axis, values)| format!("({:?}, {})", axis.text, strings(values.iter().map(|value| &value.text)))))
+    slice(pattern.iter().map(|(axis, values)| {
+        format!("({:?}, {})", axis.text, strings(values.iter().map(|value| &value.text)))
+    }))
 }
 
 fn host_symbol(rendered: &Rendered<'_>, program: &Program, target: &Target) -> Option<String> {
-    (target.host && rendered.variants[program.variant].host != HostMode::None).then(|| target.symbol(program))
+    (target.host && rendered.variants[program.variant].host != HostMode::None)
+        .then(|| target.symbol(program))
 }
 
 fn variant(rendered: &Rendered<'_>, program: &Program, target: &Target) -> String {
     let file = program.stem.rsplit('/').next().unwrap_or_default();
     let pieces = |on: bool, rendering: &Rendering, extension: &str| {
-        let headers = rendering.headers.iter().map(|header| format!("ks_prelude::{}", header_name(header.name)));
+        let headers = rendering
+            .headers
+            .iter()
+            .map(|header| format!("ks_prelude::{}", header_name(header.name)));
         slice(headers.chain([format!("include_str!(\"{file}.{extension}\")")]).filter(|_| on))
     };
     format!(
@@ -97,6 +175,7 @@ fn variant(rendered: &Rendered<'_>, program: &Program, target: &Target) -> Strin
         slice(program.numbers.iter().map(i64::to_string)),
         pieces(target.opencl, &program.translation.opencl, "cl"),
         pieces(target.hip, &program.translation.hip, "hip"),
-        host_symbol(rendered, program, target).map_or("None".to_owned(), |symbol| format!("Some(&{symbol})")),
+        host_symbol(rendered, program, target)
+            .map_or("None".to_owned(), |symbol| format!("Some(&{symbol})")),
     )
 }

@@ -34,8 +34,15 @@ impl Target {
     /// The name under which a variant's CPU code is linked.
     pub fn symbol(&self, program: &Program) -> String {
         // FNV-1a, which unlike the standard library's hash is the same in every release.
-        let hash = program.stem.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-        format!("{}_{}_{hash:08x}", self.package, program.stem.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
+        let hash = program
+            .stem
+            .bytes()
+            .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        format!(
+            "{}_{}_{hash:08x}",
+            self.package,
+            program.stem.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+        )
     }
 }
 
@@ -73,7 +80,12 @@ pub(super) fn root(specs: &[&Spec], kernels: &[Rendered<'_>], headers: &[&Header
         mod ks_prelude {{"
     );
     for header in headers {
-        emit!(out, "pub static {}: &str = include_str!(\"{PRELUDE}/{}\");", definition::header_name(header.name), header.name);
+        emit!(
+            out,
+            "pub static {}: &str = include_str!(\"{PRELUDE}/{}\");",
+            definition::header_name(header.name),
+            header.name
+        );
     }
     emit!(out, "}}");
     let (mut open, mut kernels): (&[String], _) = (&[], kernels.iter().peekable());
@@ -83,19 +95,30 @@ pub(super) fn root(specs: &[&Spec], kernels: &[Rendered<'_>], headers: &[&Header
         for (depth, name) in spec.module.iter().enumerate().skip(shared) {
             emit!(out, "");
             let own = spec.doc.as_ref().filter(|_| depth + 1 == spec.module.len());
-            out.doc(own.unwrap_or(&format!("The kernels of `{}`.", spec.module[..=depth].join("/"))));
+            out.doc(
+                own.unwrap_or(&format!("The kernels of `{}`.", spec.module[..=depth].join("/"))),
+            );
             if depth == 0 {
                 // A program need not use every kernel, and C's names and the spec's prose are not Rust's.
-                emit!(out, "#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic, clippy::nursery, rustdoc::all)]");
+                emit!(
+                    out,
+                    "#[allow(unused, nonstandard_style, clippy::all, clippy::pedantic, clippy::nursery, rustdoc::all)]"
+                );
             }
             emit!(out, "pub mod {name} {{");
         }
         open = &spec.module;
-        emit!(out, "use ::kernelsmith::{{self as ks, device::definition as def}};\nuse {}ks_prelude;", "super::".repeat(open.len()));
+        emit!(
+            out,
+            "use ::kernelsmith::{{self as ks, device::definition as def}};\nuse {}ks_prelude;",
+            "super::".repeat(open.len())
+        );
         spec.structs.iter().for_each(|shared| structs::write(&mut out, shared));
         spec.axes.iter().for_each(|axis| axes::write(&mut out, axis));
         emit!(out, "");
-        while let Some(kernel) = kernels.next_if(|kernel| std::ptr::eq(kernel.signature.spec, *spec)) {
+        while let Some(kernel) =
+            kernels.next_if(|kernel| std::ptr::eq(kernel.signature.spec, *spec))
+        {
             emit!(out, "include!({:?});", kernel_path(&kernel.signature));
         }
     }
@@ -105,13 +128,19 @@ pub(super) fn root(specs: &[&Spec], kernels: &[Rendered<'_>], headers: &[&Header
 
 /// Names of one spec that would be the same in Rust, or as files where letter case is ignored.
 pub(super) fn collisions(spec: &Spec, kernels: &[Rendered<'_>]) -> Vec<Diagnostic> {
-    let mut names: Vec<(String, &Named)> = spec.structs.iter().map(|shared| (shared.name.text.clone(), &shared.name)).collect();
+    let mut names: Vec<(String, &Named)> =
+        spec.structs.iter().map(|shared| (shared.name.text.clone(), &shared.name)).collect();
     for axis in &spec.axes {
         names.push((camel_case(&axis.name.text), &axis.name));
-        names.extend(axis.is_type().then(|| (format!("{}Type", camel_case(&axis.name.text)), &axis.name)));
+        names.extend(
+            axis.is_type().then(|| (format!("{}Type", camel_case(&axis.name.text)), &axis.name)),
+        );
     }
     for Rendered { signature, .. } in kernels {
-        let own = Launcher::new(signature).type_names().into_iter().chain([definition::static_name(signature)]);
+        let own = Launcher::new(signature)
+            .type_names()
+            .into_iter()
+            .chain([definition::static_name(signature)]);
         names.extend(own.map(|name| (name, &signature.kernel.name)));
     }
     let mut seen: HashMap<String, &Named> = HashMap::new();
@@ -119,7 +148,10 @@ pub(super) fn collisions(spec: &Spec, kernels: &[Rendered<'_>]) -> Vec<Diagnosti
         let (first, name): (&Named, &Named) = (seen.insert(rust_name.clone(), name)?, name);
         Some(name.place.error(match first.text == name.text {
             true => format!("duplicate name `{}`; the first is at {}", name.text, first.place),
-            false => format!("duplicate name: `{}`, and `{}` at {}, both give `{rust_name}` in Rust", name.text, first.text, first.place),
+            false => format!(
+                "duplicate name: `{}`, and `{}` at {}, both give `{rust_name}` in Rust",
+                name.text, first.text, first.place
+            ),
         }))
     };
     names.into_iter().filter_map(collide).collect()

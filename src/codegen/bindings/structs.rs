@@ -11,10 +11,16 @@ pub(super) fn write(out: &mut Writer, shared: &Struct) {
         StructSource::Generated(items) => items.lines().for_each(|line| out.verbatim(line)),
     }
     emit!(out, "\nconst _: () = {{");
-    emit!(out, "assert!(::core::mem::size_of::<{name}>() == {bytes}, \"`{name}` takes {bytes} bytes in C\");");
+    emit!(
+        out,
+        "assert!(::core::mem::size_of::<{name}>() == {bytes}, \"`{name}` takes {bytes} bytes in C\");"
+    );
     for field in &shared.fields {
         let (member, offset) = (rust_field(&field.name), field.offset);
-        emit!(out, "assert!(::core::mem::offset_of!({name}, {member}) == {offset}, \"`{name}.{member}` is at byte {offset} in C\");");
+        emit!(
+            out,
+            "assert!(::core::mem::offset_of!({name}, {member}) == {offset}, \"`{name}.{member}` is at byte {offset} in C\");"
+        );
         if let Some((_, rust_type)) = &field.types {
             emit!(out, "let _: fn({name}) -> {rust_type} = |value| value.{member};");
         }

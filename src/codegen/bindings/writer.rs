@@ -38,7 +38,10 @@ impl Writer {
         let mut fenced = false;
         for line in text.trim().split('\n') {
             // rustc refuses these characters in comments.
-            let line = line.replace(|c: char| matches!(c, '\r' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}'), " ");
+            let line = line.replace(
+                |c: char| matches!(c, '\r' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}'),
+                " ",
+            );
             let fence = line.trim_start().starts_with("```");
             // rustdoc would run a code block without a language as a test.
             let language = if fence && !fenced && line.trim() == "```" { "text" } else { "" };

@@ -4,16 +4,22 @@ use super::node::{Node, Table};
 use super::{Access, Arg, Bound, Kind, Named};
 use crate::formula::Formula;
 
-pub(super) const KEYS: &[&str] = &["name", "type", "doc", "access", "len", "min-len", "count", "max-count", "local"];
-const ACCESSES: &[(&str, Access)] = &[("read", Access::Read), ("write", Access::Write), ("read-write", Access::ReadWrite)];
+pub(super) const KEYS: &[&str] =
+    &["name", "type", "doc", "access", "len", "min-len", "count", "max-count", "local"];
+const ACCESSES: &[(&str, Access)] =
+    &[("read", Access::Read), ("write", Access::Write), ("read-write", Access::ReadWrite)];
 const OF_BUFFERS: &[&str] = &["len", "min-len", "count", "max-count"];
 
 /// An argument. Those of a wrapped file keep their C names, keywords or not.
 pub(super) fn read(node: Node<'_>, wrapped: bool) -> Option<Arg> {
     let table = node.table(KEYS);
-    let (name, ty) = (table.require("name").and_then(Node::named), table.require("type").and_then(Node::named));
+    let (name, ty) =
+        (table.require("name").and_then(Node::named), table.require("type").and_then(Node::named));
     if wrapped {
-        table.forbid(&["count", "max-count"], "needs a generated signature, so it cannot go with `source`");
+        table.forbid(
+            &["count", "max-count"],
+            "needs a generated signature, so it cannot go with `source`",
+        );
     }
     let kind = match table.one_of(&["access", "local"]) {
         Some(access) if access.key == "access" => Kind::Buffer {
@@ -22,12 +28,19 @@ pub(super) fn read(node: Node<'_>, wrapped: bool) -> Option<Arg> {
             count: bound(&table, "count", "max-count"),
         },
         other => {
-            table.forbid(OF_BUFFERS, "belongs to a buffer; add `access = \"read\"`, `\"write\"` or `\"read-write\"`");
+            table.forbid(
+                OF_BUFFERS,
+                "belongs to a buffer; add `access = \"read\"`, `\"write\"` or `\"read-write\"`",
+            );
             other.map_or(Some(Kind::Value), |local| formula(local).map(Kind::Local))?
         }
     };
     let name = name?;
-    node.accept(if wrapped { name.check_identifier("an argument") } else { name.check_everywhere("an argument") })?;
+    node.accept(if wrapped {
+        name.check_identifier("an argument")
+    } else {
+        name.check_everywhere("an argument")
+    })?;
     Some(Arg { name, ty: ty?, doc: table.doc(), kind })
 }
 
@@ -42,6 +55,8 @@ pub(super) fn formula(node: Node<'_>) -> Option<Named> {
     let text = written.text.split_whitespace().collect::<Vec<&str>>().join(" ");
     match Formula::parse(&text) {
         Ok(_) => Some(Named { text, ..written }),
-        Err(problem) => node.fail(format!("`{}` has a bad formula, `{text:.60}`: {problem}", node.key)),
+        Err(problem) => {
+            node.fail(format!("`{}` has a bad formula, `{text:.60}`: {problem}", node.key))
+        }
     }
 }

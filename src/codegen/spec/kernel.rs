@@ -22,7 +22,11 @@ pub(super) fn read(reader: &Reader<'_>, node: Node<'_>) -> Option<Kernel> {
     check_shape(&table, strided);
     let name = table.require("name")?.named()?;
     // The C function gets a suffix, so only Rust's keywords stand in the way of a wrapped one.
-    node.accept(if wrapped { name.check_identifier("a kernel") } else { name.check_everywhere("a kernel") });
+    node.accept(if wrapped {
+        name.check_identifier("a kernel")
+    } else {
+        name.check_everywhere("a kernel")
+    });
     Some(Kernel {
         doc: table.doc(),
         args,
@@ -48,20 +52,30 @@ fn check_shape(table: &Table<'_>, strided: bool) -> Option<()> {
     let range = table.get("range")?;
     let dimensions = range.items().len();
     if !(1..=3).contains(&dimensions) || (strided && dimensions > 1) {
-        let allowed = if strided { "1 dimension, as the kernel is strided" } else { "1 to 3 dimensions" };
+        let allowed =
+            if strided { "1 dimension, as the kernel is strided" } else { "1 to 3 dimensions" };
         return range.fail(format!("`range` must have {allowed}, but has {dimensions}"));
     }
     let group = table.get("group").filter(|group| group.items().len() != dimensions)?;
-    group.fail(format!("`group` has {} dimensions, but `range` has {dimensions}", group.items().len()))
+    group.fail(format!(
+        "`group` has {} dimensions, but `range` has {dimensions}",
+        group.items().len()
+    ))
 }
 
 fn code(reader: &Reader<'_>, table: &Table<'_>, name: &Named) -> Option<Code> {
-    let node = table.one_of(&["body", "file", "source"]).or_else(|| table.missing("`body`, `file` or `source`"))?;
+    let node = table
+        .one_of(&["body", "file", "source"])
+        .or_else(|| table.missing("`body`, `file` or `source`"))?;
     if node.key == "source" {
         table.forbid(&["functions"], "cannot go with `source`, which is used unchanged");
         let entry = table.get("entry").map_or_else(|| Some(name.clone()), Node::named)?;
         node.accept(entry.check_identifier("a kernel"))?;
-        return Some(Code::Wrapped { source: reader.file(node)?, entry, defines: table.map("defines", define) });
+        return Some(Code::Wrapped {
+            source: reader.file(node)?,
+            entry,
+            defines: table.map("defines", define),
+        });
     }
     table.forbid(&["entry", "defines"], "needs `source`");
     let body = if node.key == "body" { node.snippet() } else { reader.file(node) };
@@ -74,7 +88,12 @@ fn define(node: Node<'_>) -> Option<(std::sync::Arc<str>, Snippet)> {
     let text = match node.json()? {
         serde_json::Value::String(template) if !template.contains('\n') => template,
         value if value.is_number() || value.is_boolean() => value.to_string(),
-        _ => return node.fail(format!("`{}` must be a number, a boolean or a string of one line", node.key)),
+        _ => {
+            return node.fail(format!(
+                "`{}` must be a number, a boolean or a string of one line",
+                node.key
+            ));
+        }
     };
     let place = node.place();
     Some((node.key.into(), Snippet { text: text.into(), last_line: place.line, place }))

@@ -181,7 +181,10 @@ pub(crate) struct Bound {
 /// A type's name without its `x4` or the like, and the number of lanes.
 pub(crate) fn split_lanes(name: &str) -> (&str, usize) {
     let suffixes = [("x2", 2), ("x3", 3), ("x4", 4), ("x8", 8), ("x16", 16)];
-    suffixes.into_iter().find_map(|(suffix, lanes)| Some((name.strip_suffix(suffix)?, lanes))).unwrap_or((name, 1))
+    suffixes
+        .into_iter()
+        .find_map(|(suffix, lanes)| Some((name.strip_suffix(suffix)?, lanes)))
+        .unwrap_or((name, 1))
 }
 
 /// The lanes that a vector takes in memory.

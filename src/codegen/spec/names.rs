@@ -19,7 +19,9 @@ impl Named {
             && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         {
             true => Ok(()),
-            false => Err(self.place.error(format!("`{text}` cannot name {what}: use a letter, then letters, digits and `_`"))),
+            false => Err(self.place.error(format!(
+                "`{text}` cannot name {what}: use a letter, then letters, digits and `_`"
+            ))),
         }
     }
 
@@ -37,7 +39,10 @@ impl Named {
 
     fn refuse_keyword(&self, what: &str, language: Option<&str>) -> Result<(), Diagnostic> {
         language.map_or(Ok(()), |language| {
-            Err(self.place.error(format!("`{}` cannot name {what}: it is a keyword in {language}", self.text)))
+            Err(self.place.error(format!(
+                "`{}` cannot name {what}: it is a keyword in {language}",
+                self.text
+            )))
         })
     }
 }
@@ -51,10 +56,14 @@ pub(crate) fn camel_case(name: &str) -> String {
     });
     for word in name.split(['_', '-']).filter(|word| !word.is_empty()) {
         // `16_8` and `1_68` must stay apart.
-        if camel.ends_with(|c: char| c.is_ascii_digit()) && word.starts_with(|c: char| c.is_ascii_digit()) {
+        if camel.ends_with(|c: char| c.is_ascii_digit())
+            && word.starts_with(|c: char| c.is_ascii_digit())
+        {
             camel.push('_');
         }
-        camel.extend(word.chars().enumerate().map(|(i, c)| if i == 0 { c.to_ascii_uppercase() } else { c }));
+        camel.extend(
+            word.chars().enumerate().map(|(i, c)| if i == 0 { c.to_ascii_uppercase() } else { c }),
+        );
     }
     if camel == "Self" { "Itself".to_owned() } else { camel }
 }

@@ -33,9 +33,16 @@ impl<'a> Document<'a> {
             Ok(table) => Ok(Spanned::new(table.span(), DeValue::Table(table.into_inner()))),
             Err(error) => {
                 let span = error.span().unwrap_or(0..0);
-                let culprit = self.file.text.get(span.clone()).filter(|text| (1..40).contains(&text.trim().len()));
-                let culprit = culprit.map(|text| format!(" (at `{}`)", text.trim())).unwrap_or_default();
-                Err(self.place(span.start).error(format!("invalid TOML: {}{culprit}", error.message())))
+                let culprit = self
+                    .file
+                    .text
+                    .get(span.clone())
+                    .filter(|text| (1..40).contains(&text.trim().len()));
+                let culprit =
+                    culprit.map(|text| format!(" (at `{}`)", text.trim())).unwrap_or_default();
+                Err(self
+                    .place(span.start)
+                    .error(format!("invalid TOML: {}{culprit}", error.message())))
             }
         }
     }
@@ -113,7 +120,12 @@ impl<'a> Node<'a> {
         let text = self.string()?;
         choices.iter().find(|(name, _)| *name == text).map(|(_, choice)| *choice).or_else(|| {
             let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
-            self.fail(format!("`{}` is `{text}`, but must be one of {}{}", self.key, names.join(", "), suggestion(&text, &names)))
+            self.fail(format!(
+                "`{}` is `{text}`, but must be one of {}{}",
+                self.key,
+                names.join(", "),
+                suggestion(&text, &names)
+            ))
         })
     }
 
@@ -122,9 +134,14 @@ impl<'a> Node<'a> {
         let span = self.value.span();
         let written = &self.document.file.text[span.clone()];
         // TOML drops a line end that follows the opening quotes.
-        let skipped = if written.starts_with("'''\n") || written.starts_with("\"\"\"\n") { 4 } else { 0 };
+        let skipped =
+            if written.starts_with("'''\n") || written.starts_with("\"\"\"\n") { 4 } else { 0 };
         let text: Arc<str> = self.string()?.into();
-        Some(Snippet { text, place: self.document.place(span.start + skipped), last_line: self.document.place(span.end - 1).line })
+        Some(Snippet {
+            text,
+            place: self.document.place(span.start + skipped),
+            last_line: self.document.place(span.end - 1).line,
+        })
     }
 
     /// The items of an array. Any other value counts as an array of one.
@@ -138,7 +155,11 @@ impl<'a> Node<'a> {
     /// The entries of a table, in the file's order.
     pub fn entries(self) -> Vec<Node<'a>> {
         let table = self.value.get_ref().as_table().or_else(|| self.expected("a table"));
-        table.into_iter().flatten().map(|(key, value)| Node { key: key.get_ref(), value, ..self }).collect()
+        table
+            .into_iter()
+            .flatten()
+            .map(|(key, value)| Node { key: key.get_ref(), value, ..self })
+            .collect()
     }
 
     /// A table that may have the keys `known`.
@@ -155,7 +176,10 @@ impl<'a> Node<'a> {
     }
 
     pub fn variables(self) -> Variables {
-        self.entries().into_iter().filter_map(|entry| Some((entry.key.to_owned(), entry.json()?))).collect()
+        self.entries()
+            .into_iter()
+            .filter_map(|entry| Some((entry.key.to_owned(), entry.json()?)))
+            .collect()
     }
 
     pub fn json(self) -> Option<Value> {
@@ -169,8 +193,15 @@ impl<'a> Node<'a> {
             DeValue::Float(number) => (number.as_str().parse::<f64>().ok())
                 .filter(|number| number.is_finite())
                 .map(Value::from)
-                .or_else(|| self.fail(format!("`{}` must be finite; write \"INFINITY\" or \"NAN\" as a string", self.key))),
-            DeValue::Datetime(_) => self.fail(format!("`{}` is a date; put it in quotes", self.key)),
+                .or_else(|| {
+                    self.fail(format!(
+                        "`{}` must be finite; write \"INFINITY\" or \"NAN\" as a string",
+                        self.key
+                    ))
+                }),
+            DeValue::Datetime(_) => {
+                self.fail(format!("`{}` is a date; put it in quotes", self.key))
+            }
             DeValue::Array(_) => Some(self.items().into_iter().filter_map(Node::json).collect()),
             DeValue::Table(_) => Some(self.variables().into()),
         }
@@ -195,7 +226,9 @@ impl<'a> Table<'a> {
     }
 
     pub fn missing<T>(&self, what: &str) -> Option<T> {
-        self.clean.then(|| self.node.fail(format!("this entry of `{}` needs {what}", self.node.key))).flatten()
+        self.clean
+            .then(|| self.node.fail(format!("this entry of `{}` needs {what}", self.node.key)))
+            .flatten()
     }
 
     /// The one of `keys` that is there, if any.

@@ -9,7 +9,10 @@ use super::super::diagnostic::suggestion;
 use super::super::files::{Inputs, LIBRARY, MAX_DEPTH, Snippet};
 use super::super::{Diagnostic, Place};
 use super::node::{Document, Node, Table};
-use super::{Axis, AxisValue, Constant, HostMode, Named, Pattern, Rule, Spec, Variables, camel_case, kernel, structs};
+use super::{
+    Axis, AxisValue, Constant, HostMode, Named, Pattern, Rule, Spec, Variables, camel_case, kernel,
+    structs,
+};
 
 #[rustfmt::skip]
 pub(super) const KEYS: &[&str] = &[
@@ -29,8 +32,10 @@ pub(crate) fn read(inputs: &Inputs, path: &Path) -> (Spec, Vec<Diagnostic>) {
     if !spec.kernels.is_empty() {
         let place = Place { file: path.into(), line: 1 };
         for part in path.strip_prefix(&inputs.root).unwrap_or(path).with_extension("").iter() {
-            let name = Named { text: part.to_string_lossy().replace('-', "_"), place: place.clone() };
-            mistakes.extend(name.check_rust("a spec's file or folder, which becomes a module").err());
+            let name =
+                Named { text: part.to_string_lossy().replace('-', "_"), place: place.clone() };
+            mistakes
+                .extend(name.check_rust("a spec's file or folder, which becomes a module").err());
             spec.module.push(name.text);
         }
     }
@@ -53,14 +58,23 @@ impl Reader<'_> {
     }
 
     /// Adds the file to `spec`, unless it is among those `seen`.
-    fn read_into(&self, spec: &mut Spec, seen: &mut HashSet<PathBuf>, wanted_at: Option<&Place>, mistakes: &mut Vec<Diagnostic>) {
+    fn read_into(
+        &self,
+        spec: &mut Spec,
+        seen: &mut HashSet<PathBuf>,
+        wanted_at: Option<&Place>,
+        mistakes: &mut Vec<Diagnostic>,
+    ) {
         let file = match self.inputs.read(self.path, wanted_at) {
             Ok(file) => file,
             Err(mistake) => return mistakes.push(mistake),
         };
         let identity = self.path.canonicalize().unwrap_or_else(|_| self.path.to_owned());
         if self.including.contains(&identity) || self.including.len() > MAX_DEPTH {
-            let problem = format!("{} includes itself, or includes nest deeper than {MAX_DEPTH}", self.path.display());
+            let problem = format!(
+                "{} includes itself, or includes nest deeper than {MAX_DEPTH}",
+                self.path.display()
+            );
             return mistakes.push(wanted_at.unwrap_or(&file.place).error(problem));
         }
         if !seen.insert(identity.clone()) {
@@ -76,8 +90,10 @@ impl Reader<'_> {
         let including = [self.including, &[identity]].concat();
         for name in table.list("include", Node::named).unwrap_or_default() {
             let path = self.inputs.locate(&name.text, self.folder());
-            let foreign = self.foreign || (name.text.starts_with(LIBRARY) && !path.starts_with(&self.inputs.root));
-            let reader = Reader { inputs: self.inputs, path: &path, including: &including, foreign };
+            let foreign = self.foreign
+                || (name.text.starts_with(LIBRARY) && !path.starts_with(&self.inputs.root));
+            let reader =
+                Reader { inputs: self.inputs, path: &path, including: &including, foreign };
             reader.read_into(spec, seen, Some(&name.place), mistakes);
         }
         self.top_level(&table, spec);
@@ -89,7 +105,8 @@ impl Reader<'_> {
         spec.host = self.host(table).or(spec.host);
         spec.headers.extend(table.list("header", |node| self.file(node)).unwrap_or_default());
         spec.functions.extend(table.get("functions").and_then(Node::snippet));
-        spec.partials.extend(table.map("partials", |node| Some((node.key.to_owned(), node.snippet()?))));
+        spec.partials
+            .extend(table.map("partials", |node| Some((node.key.to_owned(), node.snippet()?))));
         merge(&mut spec.data, table.get("data").map(Node::variables).unwrap_or_default());
         replace(&mut spec.axes, table.map("axes", |node| self.axis(node)), |axis| &axis.name);
         replace(&mut spec.constants, table.map("constants", constant), |constant| &constant.name);
@@ -112,7 +129,11 @@ impl Reader<'_> {
     }
 
     pub fn host(&self, table: &Table<'_>) -> Option<HostMode> {
-        table.get("host")?.choice(&[("optimized", HostMode::Optimized), ("plain", HostMode::Plain), ("none", HostMode::None)])
+        table.get("host")?.choice(&[
+            ("optimized", HostMode::Optimized),
+            ("plain", HostMode::Plain),
+            ("none", HostMode::None),
+        ])
     }
 
     fn axis(&self, node: Node<'_>) -> Option<Axis> {
@@ -128,13 +149,18 @@ impl Reader<'_> {
             if !rust_name.starts_with(|c: char| c.is_ascii_alphabetic())
                 || !word.text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
             {
-                return item.fail(format!("`{}` cannot be an axis value: use letters, digits, `_` and `-`", word.text));
+                return item.fail(format!(
+                    "`{}` cannot be an axis value: use letters, digits, `_` and `-`",
+                    word.text
+                ));
             }
             // Values also name files, on systems that ignore letter case.
             if !rust_names.insert(rust_name.to_ascii_lowercase()) {
-                return item.fail(format!("duplicate value `{}` in the axis `{}`", word.text, name.text));
+                return item
+                    .fail(format!("duplicate value `{}` in the axis `{}`", word.text, name.text));
             }
-            let (doc, feature) = table.map(|table| (table.doc(), self.feature(&table))).unwrap_or_default();
+            let (doc, feature) =
+                table.map(|table| (table.doc(), self.feature(&table))).unwrap_or_default();
             values.push(AxisValue { name: word, value: item.json()?, doc, feature });
         }
         if values.is_empty() {
@@ -145,15 +171,23 @@ impl Reader<'_> {
 
     fn rule(&self, node: Node<'_>, spec: &Spec) -> Option<Rule> {
         let table = node.table(RULE_KEYS);
-        table.one_of(&["exclude", "feature"]).or(table.get("host")).or_else(|| table.missing("`exclude`, `feature` or `host`"))?;
+        table
+            .one_of(&["exclude", "feature"])
+            .or(table.get("host"))
+            .or_else(|| table.missing("`exclude`, `feature` or `host`"))?;
         let kernels = table.list("kernels", Node::named);
         // A file without kernels is a part of others, which may add the kernels and axes that it names.
         let complete = !spec.kernels.is_empty();
         let known = || spec.kernels.iter().map(|kernel| &kernel.name.text);
-        for name in kernels.iter().flatten().filter(|name| complete && !known().any(|known| *known == name.text)) {
+        for name in kernels
+            .iter()
+            .flatten()
+            .filter(|name| complete && !known().any(|known| *known == name.text))
+        {
             node.document.note(name.unknown("kernel", known()));
         }
-        let pattern = |key: &str| -> Pattern { table.map(key, |entry| condition(entry, spec, complete)) };
+        let pattern =
+            |key: &str| -> Pattern { table.map(key, |entry| condition(entry, spec, complete)) };
         Some(Rule {
             when: pattern("when"),
             unless: pattern("unless"),
@@ -167,7 +201,11 @@ impl Reader<'_> {
 
 impl Named {
     /// The mistake that this is none of the `known` names of its kind.
-    pub(crate) fn unknown<S: AsRef<str>>(&self, kind: &str, known: impl IntoIterator<Item = S>) -> Diagnostic {
+    pub(crate) fn unknown<S: AsRef<str>>(
+        &self,
+        kind: &str,
+        known: impl IntoIterator<Item = S>,
+    ) -> Diagnostic {
         self.place.error(format!("unknown {kind} `{}`{}", self.text, suggestion(&self.text, known)))
     }
 }
@@ -182,7 +220,9 @@ fn condition(entry: Node<'_>, spec: &Spec, complete: bool) -> Option<(Named, Vec
                 entry.document.note(value.unknown(&format!("value of `{}`,", entry.key), known()));
             }
         }
-        None if complete => entry.document.note(entry.key_name().unknown("axis", spec.axes.iter().map(|axis| &axis.name.text))),
+        None if complete => entry
+            .document
+            .note(entry.key_name().unknown("axis", spec.axes.iter().map(|axis| &axis.name.text))),
         None => {}
     }
     Some((entry.key_name(), values))
@@ -200,7 +240,8 @@ fn constant(node: Node<'_>) -> Option<Constant> {
 
 /// Adds `own` to what was included, each in the place of an included item of its name.
 fn replace<T>(all: &mut Vec<T>, own: Vec<T>, name: impl Fn(&T) -> &Named) {
-    let mut included: Vec<Option<String>> = all.iter().map(|item| Some(name(item).text.clone())).collect();
+    let mut included: Vec<Option<String>> =
+        all.iter().map(|item| Some(name(item).text.clone())).collect();
     for item in own {
         match included.iter().position(|other| other.as_ref() == Some(&name(&item).text)) {
             Some(at) => (all[at], included[at]) = (item, None),

@@ -20,9 +20,11 @@ pub(super) fn read(node: Node<'_>, headers: &[Snippet]) -> Option<Struct> {
         return node.accept(super::super::shared_structs::generate(&name, headers));
     };
     let path = rust.string()?;
-    if !path.split("::").skip(usize::from(path.starts_with("::"))).all(|part| {
-        !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    }) {
+    if !path
+        .split("::")
+        .skip(usize::from(path.starts_with("::")))
+        .all(|part| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+    {
         return rust.fail(format!("`{path}` is no Rust path, such as `crate::Particle`"));
     }
     // OpenCL aligns each scalar and vector to its own size.
@@ -38,7 +40,12 @@ pub(super) fn read(node: Node<'_>, headers: &[Snippet]) -> Option<Struct> {
     if fields.is_empty() {
         return node.fail(format!("the struct `{}` has no fields", node.key));
     }
-    Some(Struct { name, rust: StructSource::Path(path), bytes: end.next_multiple_of(alignment), fields })
+    Some(Struct {
+        name,
+        rust: StructSource::Path(path),
+        bytes: end.next_multiple_of(alignment),
+        fields,
+    })
 }
 
 /// The element size, the element count, and the C and Rust types of `f32`, `f32x4` or `f32[3]`.
@@ -51,9 +58,14 @@ fn field_type(field: Node<'_>) -> Option<(usize, usize, (String, String))> {
     };
     let (lane, lanes) = split_lanes(element);
     let Some(scalar) = ScalarType::named(lane) else {
-        return field.fail(format!("unknown type `{text}`{}", suggestion(lane, ScalarType::ALL.map(|scalar| scalar.name))));
+        return field.fail(format!(
+            "unknown type `{text}`{}",
+            suggestion(lane, ScalarType::ALL.map(|scalar| scalar.name))
+        ));
     };
     let (c, rust) = (c_type(scalar, lanes), rust_type(lane, lanes));
-    let types = count.map_or((c.clone(), rust.clone()), |count| (format!("{c}[{count}]"), format!("[{rust}; {count}]")));
+    let types = count.map_or((c.clone(), rust.clone()), |count| {
+        (format!("{c}[{count}]"), format!("[{rust}; {count}]"))
+    });
     Some((scalar.bytes * stored_lanes(lanes), count.unwrap_or(1), types))
 }

@@ -7,8 +7,9 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use handlebars::{
-    BlockContext, BlockParamHolder, Context, Handlebars, Helper, HelperDef, HelperResult, JsonRender, JsonTruthy,
-    Output, RenderContext, RenderError, RenderErrorReason, Renderable, ScopedJson,
+    BlockContext, BlockParamHolder, Context, Handlebars, Helper, HelperDef, HelperResult,
+    JsonRender, JsonTruthy, Output, RenderContext, RenderError, RenderErrorReason, Renderable,
+    ScopedJson,
 };
 use serde_json::Value;
 
@@ -39,11 +40,17 @@ impl HelperDef for Block {
     ) -> HelperResult {
         require_values(helper)?;
         let name = helper.name();
-        let body = helper.template().ok_or_else(|| failure(format!("`{name}` opens a block: write `{{{{#{name} ...}}}}`")))?;
+        let body = helper.template().ok_or_else(|| {
+            failure(format!("`{name}` opens a block: write `{{{{#{name} ...}}}}`"))
+        })?;
         let value = match (self, helper.params().as_slice()) {
             (Self::Let | Self::Once(_), _) => &Value::Null,
             (_, [only]) => only.value(),
-            _ => return Err(failure(format!("`#{name}` takes one value; put a helper's call in brackets"))),
+            _ => {
+                return Err(failure(format!(
+                    "`#{name}` takes one value; put a helper's call in brackets"
+                )));
+            }
         };
         let mut render_in = |scope: BlockContext<'rc>, state: &mut RenderContext<'reg, 'rc>| {
             state.push_block(scope);
@@ -55,7 +62,8 @@ impl HelperDef for Block {
             Self::If => value.is_truthy(false),
             Self::Unless => !value.is_truthy(false),
             Self::Once(met) => {
-                let key: Vec<String> = helper.params().iter().map(|param| param.value().render()).collect();
+                let key: Vec<String> =
+                    helper.params().iter().map(|param| param.value().render()).collect();
                 met.lock().unwrap_or_else(PoisonError::into_inner).insert(key.join("\0"))
             }
             Self::Let => {
@@ -74,9 +82,17 @@ impl HelperDef for Block {
             }
             Self::Each => {
                 let items: Vec<(Value, &Value)> = match value {
-                    Value::Array(items) => items.iter().enumerate().map(|(index, item)| (index.into(), item)).collect(),
-                    Value::Object(items) => items.iter().map(|(key, item)| (key.as_str().into(), item)).collect(),
-                    _ => return Err(failure(format!("`#each` needs a list or a table, not `{value}`"))),
+                    Value::Array(items) => {
+                        items.iter().enumerate().map(|(index, item)| (index.into(), item)).collect()
+                    }
+                    Value::Object(items) => {
+                        items.iter().map(|(key, item)| (key.as_str().into(), item)).collect()
+                    }
+                    _ => {
+                        return Err(failure(format!(
+                            "`#each` needs a list or a table, not `{value}`"
+                        )));
+                    }
                 };
                 for (index, (key, item)) in items.iter().enumerate() {
                     let mut scope = scope_of(item, key, helper, context);
@@ -98,10 +114,17 @@ impl HelperDef for Block {
 }
 
 /// A scope whose `this` is `item`.
-fn scope_of<'rc>(item: &Value, key: &Value, helper: &Helper<'rc>, context: &'rc Context) -> BlockContext<'rc> {
+fn scope_of<'rc>(
+    item: &Value,
+    key: &Value,
+    helper: &Helper<'rc>,
+    context: &'rc Context,
+) -> BlockContext<'rc> {
     let mut scope = BlockContext::new();
     scope.set_base_value(item.clone());
-    let mut bind = |name: &'rc str, value: &Value| scope.set_block_param(name, BlockParamHolder::value(value.clone()));
+    let mut bind = |name: &'rc str, value: &Value| {
+        scope.set_block_param(name, BlockParamHolder::value(value.clone()))
+    };
     match (helper.block_param(), helper.block_param_pair()) {
         (Some(name), _) => bind(name, item),
         (_, Some((name, key_name))) => {
@@ -111,7 +134,11 @@ fn scope_of<'rc>(item: &Value, key: &Value, helper: &Helper<'rc>, context: &'rc 
         // The item's own fields hide the variant's variables of the same names.
         _ => {
             let variables = context.data().as_object().filter(|_| item.is_object());
-            for (name, field) in variables.into_iter().flatten().filter_map(|(name, _)| Some((name, item.get(name)?))) {
+            for (name, field) in variables
+                .into_iter()
+                .flatten()
+                .filter_map(|(name, _)| Some((name, item.get(name)?)))
+            {
                 bind(name, field);
             }
         }
@@ -135,9 +162,14 @@ impl HelperDef for PartialName {
         let depth = scopes.len();
         state.replace_blocks(scopes);
         if depth > MAX_SCOPES {
-            return Err(failure(format!("the partial `{name}` includes itself, or nests deeper than {MAX_SCOPES}")));
+            return Err(failure(format!(
+                "the partial `{name}` includes itself, or nests deeper than {MAX_SCOPES}"
+            )));
         }
-        if name != "@partial-block" && state.get_partial(&name).is_none() && !registry.has_template(&name) {
+        if name != "@partial-block"
+            && state.get_partial(&name).is_none()
+            && !registry.has_template(&name)
+        {
             return Err(RenderErrorReason::PartialNotFound(name).into());
         }
         Ok(ScopedJson::Derived(name.into()))

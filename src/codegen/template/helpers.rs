@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use handlebars::{
-    Context, Handlebars, Helper, HelperDef, HelperResult, JsonRender, JsonTruthy, Output, RenderContext, RenderError,
-    RenderErrorReason, ScopedJson,
+    Context, Handlebars, Helper, HelperDef, HelperResult, JsonRender, JsonTruthy, Output,
+    RenderContext, RenderError, RenderErrorReason, ScopedJson,
 };
 use serde_json::Value;
 
@@ -29,7 +29,8 @@ pub(super) fn failure(message: String) -> RenderError {
 }
 
 pub(super) fn require_values(helper: &Helper<'_>) -> Result<(), RenderError> {
-    let missing = helper.params().iter().chain(helper.hash().values()).find(|param| param.is_value_missing());
+    let missing =
+        helper.params().iter().chain(helper.hash().values()).find(|param| param.is_value_missing());
     missing.map_or(Ok(()), |param| Err(RenderError::strict_error(param.relative_path())))
 }
 
@@ -51,7 +52,9 @@ impl HelperDef for Function {
                 ScopedJson::Missing => Err(RenderError::strict_error(Some(&name.to_owned()))),
                 variable => Ok(variable),
             },
-            [only] if name == "defined" => Ok(ScopedJson::Derived((!only.is_value_missing()).into())),
+            [only] if name == "defined" => {
+                Ok(ScopedJson::Derived((!only.is_value_missing()).into()))
+            }
             params => {
                 require_values(helper)?;
                 let values: Vec<&Value> = params.iter().map(|param| param.value()).collect();
@@ -79,7 +82,9 @@ fn apply(name: &str, values: &[&Value]) -> Result<Value, String> {
         ("not", [value]) => (!value.is_truthy(false)).into(),
         ("neg", [value]) => arithmetic("sub", &0.into(), value)?,
         ("abs", [value]) => arithmetic("max", value, &apply("neg", values)?)?,
-        ("add" | "sub" | "mul" | "div" | "mod" | "min" | "max", [first, rest @ ..]) if !rest.is_empty() => {
+        ("add" | "sub" | "mul" | "div" | "mod" | "min" | "max", [first, rest @ ..])
+            if !rest.is_empty() =>
+        {
             rest.iter().try_fold((*first).clone(), |all, value| arithmetic(name, &all, value))?
         }
         ("range", [end]) => range(&0.into(), end)?,
@@ -87,17 +92,38 @@ fn apply(name: &str, values: &[&Value]) -> Result<Value, String> {
         ("list", _) => values.iter().copied().cloned().collect(),
         ("len", [Value::Array(items)]) => items.len().into(),
         ("len", [Value::Object(items)]) => items.len().into(),
-        ("lookup", [within, keys @ ..]) if !keys.is_empty() => keys.iter().try_fold(*within, |within, key| lookup(within, key))?.clone(),
-        ("index-of", [Value::Array(items), value]) => {
-            items.iter().position(|item| equal(item, value)).ok_or_else(|| format!("does not find `{value}`"))?.into()
+        ("lookup", [within, keys @ ..]) if !keys.is_empty() => {
+            keys.iter().try_fold(*within, |within, key| lookup(within, key))?.clone()
         }
-        ("contains", [Value::Array(items), value]) => items.iter().any(|item| equal(item, value)).into(),
+        ("index-of", [Value::Array(items), value]) => items
+            .iter()
+            .position(|item| equal(item, value))
+            .ok_or_else(|| format!("does not find `{value}`"))?
+            .into(),
+        ("contains", [Value::Array(items), value]) => {
+            items.iter().any(|item| equal(item, value)).into()
+        }
         ("contains", [Value::Object(items), key]) => items.contains_key(&key.render()).into(),
-        ("concat", _) => values.iter().map(|value| if value.is_number() { marks::escape(&value.render()) } else { value.render() }).collect::<String>().into(),
-        ("select", [condition, yes, no]) => (*if condition.is_truthy(false) { yes } else { no }).clone(),
+        ("concat", _) => {
+            values
+                .iter()
+                .map(|value| {
+                    if value.is_number() { marks::escape(&value.render()) } else { value.render() }
+                })
+                .collect::<String>()
+                .into()
+        }
+        ("select", [condition, yes, no]) => {
+            (*if condition.is_truthy(false) { yes } else { no }).clone()
+        }
         ("literal", [value, Value::String(ty)]) => literal(value, ty)?.into(),
         ("fail", _) => return Err(values.iter().map(|value| value.render()).collect()),
-        _ => return Err(format!("cannot take {:.80}", Value::from_iter(values.iter().copied().cloned()).to_string())),
+        _ => {
+            return Err(format!(
+                "cannot take {:.80}",
+                Value::from_iter(values.iter().copied().cloned()).to_string()
+            ));
+        }
     })
 }
 
@@ -143,16 +169,21 @@ fn range(start: &Value, end: &Value) -> Result<Value, String> {
 
 fn lookup<'a>(within: &'a Value, key: &Value) -> Result<&'a Value, String> {
     let found = match within {
-        Value::Array(items) => key.as_u64().and_then(|index| items.get(usize::try_from(index).ok()?)),
+        Value::Array(items) => {
+            key.as_u64().and_then(|index| items.get(usize::try_from(index).ok()?))
+        }
         _ => within.get(key.render()),
     };
     found.ok_or_else(|| format!("does not find `{key}` in {:.80}", within.to_string()))
 }
 
 fn literal(value: &Value, ty: &str) -> Result<String, String> {
-    let scalar = ScalarType::ALL.into_iter().find(|scalar| scalar.name == ty || scalar.c_name == ty);
+    let scalar =
+        ScalarType::ALL.into_iter().find(|scalar| scalar.name == ty || scalar.c_name == ty);
     let scalar = scalar.ok_or_else(|| format!("needs a scalar type, not `{ty}`"))?;
-    let number = value.as_i64().map_or(Number::Float(float(value)?), |integer| Number::Integer(integer.into()));
+    let number = value
+        .as_i64()
+        .map_or(Number::Float(float(value)?), |integer| Number::Integer(integer.into()));
     let text = scalar.literal(number).ok_or_else(|| format!("cannot write {value} as `{ty}`"))?;
     // With its mark, the text no longer passes for a number that needs a suffix.
     Ok(format!("{}{text}", marks::NUMBER))

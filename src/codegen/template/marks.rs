@@ -27,11 +27,17 @@ pub(super) fn insert(snippet: &Snippet, id: usize) -> Result<String, Diagnostic>
         let tag = tag_at(rest).filter(|_| !out.ends_with('\\'));
         let piece = tag.unwrap_or(&rest[..c.len_utf8()]);
         let inside = tag.map(|tag| tag[2..].trim_start_matches(['~', ' ', '\t']));
-        let structure = inside.is_some_and(|inside| inside.starts_with(['#', '/', '>', '!', '^', '*']) || is_else(inside));
+        let structure = inside.is_some_and(|inside| {
+            inside.starts_with(['#', '/', '>', '!', '^', '*']) || is_else(inside)
+        });
         if structure || piece.starts_with("{{~") {
             marked = false;
         } else if !marked && !c.is_whitespace() {
-            out.extend([SNIPPET + id as u32, LINE + line.min(0xFFFD) as u32].into_iter().filter_map(char::from_u32));
+            out.extend(
+                [SNIPPET + id as u32, LINE + line.min(0xFFFD) as u32]
+                    .into_iter()
+                    .filter_map(char::from_u32),
+            );
             marked = true;
         }
         match inside.and_then(|inside| inside.chars().next()) {
@@ -39,8 +45,13 @@ pub(super) fn insert(snippet: &Snippet, id: usize) -> Result<String, Diagnostic>
             Some('/') => depth = depth.saturating_sub(1),
             _ => {}
         }
-        if depth > MAX_DEPTH || (inside.is_some_and(|inside| !inside.starts_with('!')) && bracket_depth(piece) > MAX_DEPTH) {
-            return Err(snippet.line(line).error(format!("the template nests deeper than {MAX_DEPTH}")));
+        if depth > MAX_DEPTH
+            || (inside.is_some_and(|inside| !inside.starts_with('!'))
+                && bracket_depth(piece) > MAX_DEPTH)
+        {
+            return Err(snippet
+                .line(line)
+                .error(format!("the template nests deeper than {MAX_DEPTH}")));
         }
         if c == '\n' && blank {
             out.push(BLANK);
@@ -76,14 +87,16 @@ fn tag_at(text: &str) -> Option<&str> {
         Some(_) => after.find("}}"),
         None => {
             let mut quote: Option<char> = None;
-            after.char_indices().map(|(at, c)| (at, c, after[..at].ends_with('\\'))).find_map(|(at, c, escaped)| {
-                match quote {
-                    None if c == '"' || c == '\'' => quote = Some(c),
-                    Some(open) if c == open && !escaped => quote = None,
-                    _ => {}
-                }
-                (quote.is_none() && after[at..].starts_with("}}")).then_some(at)
-            })
+            after.char_indices().map(|(at, c)| (at, c, after[..at].ends_with('\\'))).find_map(
+                |(at, c, escaped)| {
+                    match quote {
+                        None if c == '"' || c == '\'' => quote = Some(c),
+                        Some(open) if c == open && !escaped => quote = None,
+                        _ => {}
+                    }
+                    (quote.is_none() && after[at..].starts_with("}}")).then_some(at)
+                },
+            )
         }
     };
     // An open tag runs to the end, and Handlebars reports it.
@@ -92,7 +105,8 @@ fn tag_at(text: &str) -> Option<&str> {
 
 fn bracket_depth(tag: &str) -> usize {
     let depths = tag.bytes().scan(0usize, |depth, byte| {
-        *depth = (*depth + usize::from(b"([{".contains(&byte))).saturating_sub(usize::from(b")]}".contains(&byte)));
+        *depth = (*depth + usize::from(b"([{".contains(&byte)))
+            .saturating_sub(usize::from(b")]}".contains(&byte)));
         Some(*depth)
     });
     depths.max().unwrap_or(0)
@@ -101,7 +115,10 @@ fn bracket_depth(tag: &str) -> usize {
 /// Marks a value on its way into the text, if it is a number. Takes the place of HTML escaping.
 pub(super) fn escape(value: &str) -> String {
     let digits = value.strip_prefix('-').unwrap_or(value);
-    if digits.starts_with(|c: char| c.is_ascii_digit()) && digits.contains(['.', 'e']) && digits.parse::<f64>().is_ok() {
+    if digits.starts_with(|c: char| c.is_ascii_digit())
+        && digits.contains(['.', 'e'])
+        && digits.parse::<f64>().is_ok()
+    {
         format!("{NUMBER}{value}{FLOAT}")
     } else if value.starts_with('-') {
         format!("{NUMBER}{value}")
@@ -112,7 +129,12 @@ pub(super) fn escape(value: &str) -> String {
 
 /// Turns rendered text into lines without marks. `suffix` is that of the variant's floating-point
 /// literals, if it has such a type.
-pub(super) fn resolve(rendered: &str, snippets: &[Snippet], start: &Snippet, suffix: Option<&str>) -> Result<Vec<Line>, Diagnostic> {
+pub(super) fn resolve(
+    rendered: &str,
+    snippets: &[Snippet],
+    start: &Snippet,
+    suffix: Option<&str>,
+) -> Result<Vec<Line>, Diagnostic> {
     let mut lines: Vec<Line> = Vec::new();
     let mut place = start.line(0);
     for marked in rendered.lines() {

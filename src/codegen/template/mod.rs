@@ -10,7 +10,10 @@ use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use handlebars::{BlockParamHolder, Context, Handlebars, Output, RenderContext, RenderError, RenderErrorReason, Renderable};
+use handlebars::{
+    BlockParamHolder, Context, Handlebars, Output, RenderContext, RenderError, RenderErrorReason,
+    Renderable,
+};
 use serde_json::Value;
 
 use blocks::Block;
@@ -40,7 +43,12 @@ pub(crate) struct Renderer<'a> {
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(spec: &'a Spec, inputs: &'a Inputs, parser: &'a Parser, custom: &'a [(String, Custom)]) -> Self {
+    pub fn new(
+        spec: &'a Spec,
+        inputs: &'a Inputs,
+        parser: &'a Parser,
+        custom: &'a [(String, Custom)],
+    ) -> Self {
         let mut registry = Handlebars::new();
         registry.set_strict_mode(true);
         registry.register_escape_fn(marks::escape);
@@ -56,9 +64,15 @@ impl<'a> Renderer<'a> {
         ];
         let names = helpers::NAMES.iter().copied().chain(blocks.iter().map(|(name, _)| *name));
         let helper_names = names.chain(custom.iter().map(|(name, _)| name.as_str())).collect();
-        helpers::NAMES.iter().for_each(|name| registry.register_helper(name, Box::new(helpers::Function)));
-        blocks.into_iter().for_each(|(name, block)| registry.register_helper(name, Box::new(block)));
-        custom.iter().for_each(|(name, helper)| registry.register_helper(name, Box::new(helper.clone())));
+        helpers::NAMES
+            .iter()
+            .for_each(|name| registry.register_helper(name, Box::new(helpers::Function)));
+        blocks
+            .into_iter()
+            .for_each(|(name, block)| registry.register_helper(name, Box::new(block)));
+        custom
+            .iter()
+            .for_each(|(name, helper)| registry.register_helper(name, Box::new(helper.clone())));
         Self { spec, inputs, parser, registry, helper_names, once, context: Context::null() }
     }
 
@@ -90,7 +104,12 @@ impl<'a> Renderer<'a> {
             Some("double" | "f64") => Some(""),
             _ => None,
         };
-        marks::resolve(&rendered, &self.parser.snippets.read().unwrap_or_else(PoisonError::into_inner), snippet, suffix)
+        marks::resolve(
+            &rendered,
+            &self.parser.snippets.read().unwrap_or_else(PoisonError::into_inner),
+            snippet,
+            suffix,
+        )
     }
 
     fn attempt(&self, parsed: &Parsed) -> Result<String, RenderError> {
@@ -121,7 +140,11 @@ impl<'a> Renderer<'a> {
         if self.registry.has_template(name) {
             return Ok(false);
         }
-        let mut paths = self.spec.folders.iter().map(|folder| self.inputs.locate(&format!("{name}.hbs"), folder));
+        let mut paths = self
+            .spec
+            .folders
+            .iter()
+            .map(|folder| self.inputs.locate(&format!("{name}.hbs"), folder));
         let snippet = match self.spec.partials.get(name) {
             Some(snippet) => snippet.clone(),
             None => match paths.find(|path| path.is_file()) {
@@ -137,8 +160,20 @@ impl<'a> Renderer<'a> {
 
     fn partial_names(&self) -> Vec<String> {
         let below = |folder: &Path, prefix: &str| -> Vec<String> {
-            let name = |path: &Path| Some(path.strip_prefix(folder).ok()?.to_str()?.strip_suffix(".hbs")?.replace('\\', "/"));
-            files::walk(folder).unwrap_or_default().iter().filter_map(|path| Some(format!("{prefix}{}", name(path)?))).collect()
+            let name = |path: &Path| {
+                Some(
+                    path.strip_prefix(folder)
+                        .ok()?
+                        .to_str()?
+                        .strip_suffix(".hbs")?
+                        .replace('\\', "/"),
+                )
+            };
+            files::walk(folder)
+                .unwrap_or_default()
+                .iter()
+                .filter_map(|path| Some(format!("{prefix}{}", name(path)?)))
+                .collect()
         };
         let own = self.spec.folders.iter().flat_map(|folder| below(folder, ""));
         let library = self.inputs.library.iter().flat_map(|folder| below(folder, LIBRARY));
@@ -147,17 +182,29 @@ impl<'a> Renderer<'a> {
 
     fn explain(&self, error: &RenderError, rendering: &Snippet) -> Diagnostic {
         let message = match error.reason() {
-            RenderErrorReason::MissingVariable(Some(name)) | RenderErrorReason::InvalidJsonIndex(name) => {
-                format!("unknown template variable `{name}`{}", suggestion(name, self.variable_names()))
+            RenderErrorReason::MissingVariable(Some(name))
+            | RenderErrorReason::InvalidJsonIndex(name) => {
+                format!(
+                    "unknown template variable `{name}`{}",
+                    suggestion(name, self.variable_names())
+                )
             }
-            RenderErrorReason::PartialNotFound(name) => format!("unknown partial `{name}`{}", suggestion(name, self.partial_names())),
-            RenderErrorReason::HelperNotFound(name) => format!("unknown helper `{name}`{}", suggestion(name, &self.helper_names)),
+            RenderErrorReason::PartialNotFound(name) => {
+                format!("unknown partial `{name}`{}", suggestion(name, self.partial_names()))
+            }
+            RenderErrorReason::HelperNotFound(name) => {
+                format!("unknown helper `{name}`{}", suggestion(name, &self.helper_names))
+            }
             RenderErrorReason::IOError(error) => error.to_string(),
             reason => reason.to_string(),
         };
         let snippets = self.parser.snippets.read().unwrap_or_else(PoisonError::into_inner);
-        let snippet = error.template_name.as_ref().and_then(|id| snippets.get(id.parse::<usize>().ok()?));
-        snippet.unwrap_or(rendering).line(error.line_no.unwrap_or(1).saturating_sub(1)).error(message)
+        let snippet =
+            error.template_name.as_ref().and_then(|id| snippets.get(id.parse::<usize>().ok()?));
+        snippet
+            .unwrap_or(rendering)
+            .line(error.line_no.unwrap_or(1).saturating_sub(1))
+            .error(message)
     }
 }
 
@@ -168,7 +215,10 @@ impl Output for Limited {
     fn write(&mut self, text: &str) -> io::Result<()> {
         self.0.push_str(text);
         match self.0.len() > MAX_OUTPUT {
-            true => Err(io::Error::other(format!("the template renders to more than {} MiB", MAX_OUTPUT >> 20))),
+            true => Err(io::Error::other(format!(
+                "the template renders to more than {} MiB",
+                MAX_OUTPUT >> 20
+            ))),
             false => Ok(()),
         }
     }

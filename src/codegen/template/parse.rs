@@ -52,12 +52,20 @@ fn compile(snippet: &Snippet, id: usize) -> Result<Parsed, Diagnostic> {
     let mut registry = Handlebars::new();
     registry.register_template_string("", marks::insert(snippet, id)?).map_err(|error| {
         let problem = match error.reason() {
-            TemplateErrorReason::InvalidSyntax(_) => "a tag is malformed, or a block is not closed; for C's braces write `{ {`".to_owned(),
+            TemplateErrorReason::InvalidSyntax(_) => {
+                "a tag is malformed, or a block is not closed; for C's braces write `{ {`"
+                    .to_owned()
+            }
             reason => reason.to_string(),
         };
-        snippet.line(error.pos().map_or(0, |(line, _)| line.saturating_sub(1))).error(format!("invalid template: {problem}"))
+        snippet
+            .line(error.pos().map_or(0, |(line, _)| line.saturating_sub(1)))
+            .error(format!("invalid template: {problem}"))
     })?;
-    let mut parsed = Parsed { template: registry.get_template("").cloned().unwrap_or_default(), partials: Vec::new() };
+    let mut parsed = Parsed {
+        template: registry.get_template("").cloned().unwrap_or_default(),
+        partials: Vec::new(),
+    };
     guard(&mut parsed.template, &id.to_string(), &mut parsed.partials);
     Ok(parsed)
 }
@@ -67,16 +75,22 @@ fn guard(template: &mut Template, name: &str, partials: &mut Vec<String>) {
     template.name = Some(name.to_owned());
     for element in &mut template.elements {
         let nested = match element {
-            TemplateElement::HelperBlock(block) => [block.template.as_mut(), block.inverse.as_mut()],
+            TemplateElement::HelperBlock(block) => {
+                [block.template.as_mut(), block.inverse.as_mut()]
+            }
             TemplateElement::DecoratorBlock(block) => [block.template.as_mut(), None],
             TemplateElement::PartialExpression(call) | TemplateElement::PartialBlock(call) => {
-                if let Some(callee) = call.name.as_name().map(|callee| callee.trim_matches('"').to_owned()) {
+                if let Some(callee) =
+                    call.name.as_name().map(|callee| callee.trim_matches('"').to_owned())
+                {
                     call.name = Parameter::Literal(callee.as_str().into());
                     partials.push(callee);
                 }
                 wrap(&mut call.name, PARTIAL_NAME);
                 let values = call.params.iter_mut().chain(call.hash.values_mut());
-                values.filter(|value| matches!(value, Parameter::Path(_))).for_each(|value| wrap(value, helpers::CHECKED));
+                values
+                    .filter(|value| matches!(value, Parameter::Path(_)))
+                    .for_each(|value| wrap(value, helpers::CHECKED));
                 [call.template.as_mut(), None]
             }
             _ => continue,
@@ -86,5 +100,9 @@ fn guard(template: &mut Template, name: &str, partials: &mut Vec<String>) {
 }
 
 fn wrap(value: &mut Parameter, helper: &str) {
-    *value = Parameter::Subexpression(Subexpression::new(Parameter::Name(helper.to_owned()), vec![value.clone()], HashMap::new()));
+    *value = Parameter::Subexpression(Subexpression::new(
+        Parameter::Name(helper.to_owned()),
+        vec![value.clone()],
+        HashMap::new(),
+    ));
 }
