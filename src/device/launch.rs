@@ -87,7 +87,7 @@ impl Kernel {
         let sizes = |formulas: &[Bound], mut sizes: [usize; 3]| -> Result<[usize; 3]> {
             for (size, formula) in sizes.iter_mut().zip(formulas) {
                 *size =
-                    formula.size(slots).map_err(|problem| self.loaded.blame(formulas, problem))?;
+                    formula.size(slots).map_err(|problem| self.loaded.blame(std::slice::from_ref(formula), problem))?;
             }
             Ok(sizes)
         };

@@ -1,0 +1,3 @@
+#pragma once
+
+inline uint clamp_byte(uint value) { return value > 255 ? 255 : value; }

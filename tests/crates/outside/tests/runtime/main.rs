@@ -1,0 +1,12 @@
+mod buffers;
+mod checks;
+mod format;
+mod sequences;
+mod threads;
+
+/// The message of an error that must come.
+#[track_caller]
+fn refusal<T>(result: kernelsmith::Result<T>, parts: &[&str]) {
+    let message = result.err().expect("an error").to_string();
+    assert!(parts.iter().all(|part| message.contains(part)), "{message}");
+}

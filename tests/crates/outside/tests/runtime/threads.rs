@@ -1,0 +1,66 @@
+//! Sharing a device between threads, and launching without allocating.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::thread;
+
+use kernelsmith::{Buffer, Device, Result, Sequence, device_test};
+use test_outside::blas::*;
+
+const _: () = {
+    const fn shareable<T: Send + Sync + 'static>() {}
+    shareable::<(Device, Buffer<f32>, Sequence, Axpy<f32>)>();
+};
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: all the work is the system allocator's.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+device_test! {
+    fn launches_and_replays_do_not_allocate(device: &Device) -> Result<()> {
+        let (axpy, x, mut y) = (Axpy::<f32>::load(device)?, device.zeros::<f32>(1 << 18)?, device.zeros::<f32>(1 << 18)?);
+        let sequence = device.record(|| axpy.launch(AxpyArgs { a: 1.0, x: &x, y: &mut y }))?;
+        let mut round = || axpy.launch(AxpyArgs { a: 1.0, x: &x, y: &mut y }).and_then(|()| sequence.replay());
+        round()?;
+        let before = ALLOCATIONS.get();
+        (0..10).try_for_each(|_| round())?;
+        assert_eq!(ALLOCATIONS.get(), before);
+        Ok(())
+    }
+
+    fn threads_share_a_launcher_while_some_record(device: &Device) -> Result<()> {
+        let (axpy, x) = (Axpy::<f32>::load(device)?, device.filled(5000, 1.0f32)?);
+        let work = |id: u16| -> Result<Vec<f32>> {
+            let mut y = device.zeros::<f32>(5000)?;
+            for _ in 0..50 {
+                let mut launch = || axpy.launch(AxpyArgs { a: id.into(), x: &x, y: &mut y });
+                if id.is_multiple_of(2) { launch()? } else { device.record(launch)?.replay()? }
+            }
+            y.to_vec()
+        };
+        thread::scope(|scope| {
+            let threads: Vec<_> = (1..=6).map(|id| (id, scope.spawn(move || work(id)))).collect();
+            threads.into_iter().try_for_each(|(id, thread)| {
+                assert_eq!(thread.join().unwrap()?, vec![50.0 * f32::from(id); 5000]);
+                Ok(())
+            })
+        })
+    }
+}
