@@ -1,8 +1,78 @@
-//! The C interface of a variant that was compiled for the CPU.
+//! The C interface of a variant that was compiled for the CPU. `kernel-specs/prelude/host*.h` hold
+//! the other side.
+#![cfg_attr(not(feature = "host"), allow(dead_code))]
+
+use std::ffi::c_void;
+
+/// Runs the groups `first..end` of a launch, counted with the first dimension fastest.
+pub(super) type Runner = unsafe extern "C" fn(&Launch, &Worker, first: usize, end: usize);
 
 /// What a compiled variant exports.
 #[derive(Debug)]
 #[repr(C)]
 pub struct HostKernel {
-    _opaque: [u8; 0],
+    /// Code for any CPU of the target.
+    pub(super) portable: Runner,
+    /// Code for the vector units, and for ranges that `i32` can count along the first dimension.
+    pub(super) vectorized: Option<&'static Runner>,
+    /// The local memory that the text declares, which is summed up before `main` starts.
+    pub(super) local_bytes: &'static usize,
+    /// In checked code, the first of a list of its calls, which ends with a null address.
+    pub(super) sites: *const Site,
+    /// If not 0, a runner plays only the work-item that its [`Worker`] names.
+    pub(super) barriers: usize,
+}
+
+// SAFETY: everything that it points to is static, and constant once `main` has started.
+unsafe impl Sync for HostKernel {}
+
+/// A call in checked code, with the line of the spec that it belongs to.
+#[repr(C)]
+pub(super) struct Site {
+    pub return_address: usize,
+    pub file: *const std::ffi::c_char,
+    pub line: usize,
+}
+
+/// What all threads of a launch share.
+#[repr(C)]
+pub(super) struct Launch {
+    pub groups: [usize; 3],
+    pub group: [usize; 3],
+    pub dimensions: usize,
+    /// For each parameter, a buffer's address or the address of a value's bytes.
+    pub params: *const *const u8,
+    /// For each constant, the address of its bytes.
+    pub constants: *const *const u8,
+}
+
+// SAFETY: the lists and values are only read. Whoever launches answers for races on the buffers.
+unsafe impl Sync for Launch {}
+
+/// What one call of a runner has to itself.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct Worker {
+    /// The local memory that the text declares.
+    pub local: *mut u8,
+    /// The local memory of the parameters.
+    pub dynamic_local: *mut u8,
+    /// The local id of the work-item to play.
+    pub item: [usize; 3],
+    /// Hands control back, with `context`. Only coroutines have it.
+    pub suspend: Option<unsafe extern "C" fn(*const c_void, Event, detail: *const c_void)>,
+    pub context: *const c_void,
+}
+
+/// Why a work-item hands control back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+#[allow(dead_code, reason = "compiled kernels construct the values")]
+pub(super) enum Event {
+    /// It is at a barrier. The detail is the address of that call.
+    Barrier,
+    /// It has finished a group, and has more to play.
+    GroupDone,
+    /// Checked code wants a verdict.
+    Check,
 }

@@ -1,11 +1,21 @@
 //! Compiles the HIP rendering as C++ for the CPU: the `host` back end's code, and the build-time
 //! check of every kernel.
 
-use std::path::Path;
+mod cache;
+mod compiler;
+mod messages;
+mod source;
 
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{env, thread};
+
+use self::cache::Cache;
+use self::compiler::{Compiler, Pass};
+use self::source::Source;
 use super::dialect::Translation;
 use super::spec::HostMode;
-use super::{Error, Place};
+use super::{Diagnostic, Error, Place};
 
 /// One variant to compile.
 pub(crate) struct Unit<'a> {
@@ -21,14 +31,101 @@ pub(crate) struct Unit<'a> {
     /// Where each line of the text comes from.
     pub places: &'a [Place],
     pub mode: HostMode,
+    /// Whether to check accesses and barriers as the kernel runs. `KERNELSMITH_CHECKED` turns that
+    /// on for all units.
+    pub checked: bool,
 }
 
 /// Compiles the units into the static library `name` in `dir`, and tells Cargo to link it.
-pub(crate) fn build(_units: &[Unit<'_>], _dir: &Path, _name: &str) -> Result<(), Error> {
-    Ok(())
+///
+/// It removes the objects of earlier builds from `dir/name`, which it must have to itself.
+pub(crate) fn build(units: &[Unit<'_>], dir: &Path, name: &str) -> Result<(), Error> {
+    if units.is_empty() {
+        return Ok(());
+    }
+    println!("cargo:rerun-if-env-changed=KERNELSMITH_CHECKED");
+    let all_checked = env::var_os("KERNELSMITH_CHECKED").is_some_and(|v| !v.is_empty() && v != "0");
+    let compiler = Compiler::for_cargo()?;
+    let passes = |unit: &Unit<'_>| match unit.mode {
+        HostMode::None => &[Pass::Syntax][..],
+        _ if unit.checked || all_checked => &[Pass::Checked],
+        HostMode::Plain => &[Pass::Portable],
+        HostMode::Optimized => &[Pass::Vectorized, Pass::Portable],
+    };
+    let cache = Cache::open(&dir.join(name))?;
+    let objects = compile(units, passes, &compiler, &cache)?;
+    if objects.is_empty() {
+        return Ok(());
+    }
+    cc::Build::new()
+        .objects(objects.iter().map(|object| cache.dir().join(object)))
+        .out_dir(dir)
+        .try_compile(name)
+        .map_err(|error| Diagnostic::new(format!("cannot archive the host code: {error}")).into())
 }
 
 /// Checks the units for errors, without Cargo's environment and without making code.
-pub(crate) fn check(_units: &[Unit<'_>], _dir: &Path) -> Result<(), Error> {
-    Ok(())
+pub(crate) fn check(units: &[Unit<'_>], dir: &Path) -> Result<(), Error> {
+    if units.is_empty() {
+        return Ok(());
+    }
+    let passes = |unit: &Unit<'_>| match unit.mode {
+        HostMode::None => &[Pass::Syntax][..],
+        _ => &[Pass::Flow],
+    };
+    let cache = Cache::open(&dir.join("host-check"))?;
+    compile(units, passes, &Compiler::from_environment()?, &cache).map(drop)
+}
+
+/// Runs each unit's passes, and gives the names of the objects in the cache.
+fn compile(
+    units: &[Unit<'_>],
+    passes: impl Fn(&Unit<'_>) -> &'static [Pass],
+    compiler: &Compiler,
+    cache: &Cache,
+) -> Result<Vec<String>, Error> {
+    let jobs: Vec<_> =
+        units.iter().flat_map(|unit| passes(unit).iter().map(move |&pass| (unit, pass))).collect();
+    let results = in_parallel(&jobs, |&(unit, pass)| {
+        let source = Source::new(unit, pass, compiler.source_root());
+        let name = cache.obtain(&source, pass, compiler).map_err(|failure| {
+            let found = failure.diagnostics(&source).into_iter();
+            found.map(|diagnostic| diagnostic.in_variant(unit.label)).collect::<Vec<_>>()
+        });
+        name.map(|name| pass.makes_code().then_some(name))
+    });
+    let (mut objects, mut diagnostics) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(object) => objects.extend(object),
+            Err(found) => diagnostics.extend(found),
+        }
+    }
+    Error::check(diagnostics)?;
+    cache.remove_stale();
+    Ok(objects)
+}
+
+/// Maps the jobs on as many threads as Cargo allows, and keeps their order.
+fn in_parallel<J: Sync, R: Send>(jobs: &[J], run: impl Fn(&J) -> R + Sync) -> Vec<R> {
+    let threads = env::var("NUM_JOBS")
+        .ok()
+        .and_then(|count| count.parse().ok())
+        .or_else(|| thread::available_parallelism().ok())
+        .map_or(1, std::num::NonZeroUsize::get);
+    let next = AtomicUsize::new(0);
+    let work = || {
+        std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+            .map_while(|index| Some((index, run(jobs.get(index)?))))
+            .collect::<Vec<_>>()
+    };
+    let mut results: Vec<_> = thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads.min(jobs.len())).map(|_| scope.spawn(work)).collect();
+        let join = |worker: thread::ScopedJoinHandle<'_, _>| {
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        };
+        workers.into_iter().flat_map(join).collect()
+    });
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
 }

@@ -1,13 +1,154 @@
-//! The `host` back end.
+//! The `host` back end: kernels that were compiled at build time, run on the CPU's threads.
+//!
+//! Work is done by the time its call returns, so the queue is one lock.
 
-use super::DeviceInfo;
-use super::backend::Backend;
+mod coroutines;
+mod machine;
+mod memory;
+mod pool;
+mod program;
+mod scratch;
+
+use std::any::Any;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use self::memory::Allocation;
+use self::pool::Pool;
+use self::program::HostProgram;
+use self::scratch::Scratch;
+use super::backend::{Backend, Mark, Memory, Program, Source, Span};
+use super::{BackendKind, DeviceInfo};
 use crate::{Error, Result};
 
+/// The most work-items in a group.
+const MAX_GROUP_SIZE: usize = 1024;
+/// The most bytes of local memory in a group.
+const LOCAL_MEMORY: usize = 1 << 20;
+
 pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
-    Ok(Vec::new())
+    Ok(vec![info()?])
 }
 
 pub(super) fn open(index: usize) -> Result<Box<dyn Backend>> {
-    Err(Error::NoDevice(format!("there is no device host:{index}")))
+    if index != 0 {
+        return Err(Error::NoDevice(format!("there is no device `host:{index}`; use `host`")));
+    }
+    let info = info()?;
+    let pool = Pool::shared(info.compute_units);
+    Ok(Box::new(Host { info, queue: Arc::new(Queue { pool, scratch: Mutex::default() }) }))
+}
+
+fn info() -> Result<DeviceInfo> {
+    let memory = machine::memory().total;
+    let code = if machine::runs_vectorized() { "vectorised" } else { "portable" };
+    Ok(DeviceInfo {
+        backend: BackendKind::Host,
+        index: 0,
+        name: machine::name(),
+        driver: format!("kernelsmith {}, {code} code", env!("CARGO_PKG_VERSION")),
+        gpu: false,
+        f64: true,
+        atomics64: true,
+        compute_units: machine::threads()?,
+        memory,
+        max_allocation: memory,
+        local_memory: LOCAL_MEMORY,
+        max_group_size: MAX_GROUP_SIZE,
+        max_group: [MAX_GROUP_SIZE; 3],
+        max_groups: [isize::MAX as usize / MAX_GROUP_SIZE; 3],
+    })
+}
+
+/// Puts a device's work in order.
+struct Queue {
+    pool: &'static Pool,
+    /// What the calling thread needs to run groups. Whoever holds it has the queue's turn.
+    scratch: Mutex<Scratch>,
+}
+
+impl Queue {
+    fn turn(&self) -> MutexGuard<'_, Scratch> {
+        lock(&self.scratch)
+    }
+}
+
+/// No lock here guards a state that a panic could leave half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn out_of_memory(bytes: usize) -> Error {
+    Error::OutOfMemory { device: "host".to_owned(), bytes: bytes as u128 }
+}
+
+fn address(span: Span) -> usize {
+    span.handle + span.offset
+}
+
+struct Host {
+    info: DeviceInfo,
+    queue: Arc<Queue>,
+}
+
+impl Backend for Host {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn free_memory(&self) -> Result<u64> {
+        Ok(machine::memory().available)
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Box<dyn Memory>> {
+        Ok(Box::new(Allocation::resident(&self.queue, bytes)?))
+    }
+
+    unsafe fn write(&self, to: Span, from: &[u8]) -> Result<()> {
+        // SAFETY: the caller vouches for the span, and no slice can borrow a buffer's memory.
+        unsafe { memory::copy(&self.queue, from.as_ptr() as usize, address(to), to.bytes) };
+        Ok(())
+    }
+
+    unsafe fn read(&self, from: Span, to: &mut [u8]) -> Result<()> {
+        // SAFETY: as in `write`.
+        unsafe { memory::copy(&self.queue, address(from), to.as_mut_ptr() as usize, from.bytes) };
+        Ok(())
+    }
+
+    unsafe fn copy(&self, from: Span, to: Span) -> Result<()> {
+        // SAFETY: the caller vouches for both spans.
+        unsafe { memory::copy(&self.queue, address(from), address(to), to.bytes) };
+        Ok(())
+    }
+
+    unsafe fn fill(&self, to: Span, pattern: &[u8]) -> Result<()> {
+        // SAFETY: the caller vouches for the span and its length.
+        unsafe { memory::fill(&self.queue, address(to), to.bytes, pattern) };
+        Ok(())
+    }
+
+    fn load(&self, source: &Source<'_>) -> Result<Arc<dyn Program>> {
+        Ok(Arc::new(HostProgram::new(self.queue.clone(), source)?))
+    }
+
+    fn mark(&self) -> Result<Box<dyn Mark>> {
+        let _turn = self.queue.turn();
+        Ok(Box::new(Stamp(Instant::now())))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        drop(self.queue.turn());
+        Ok(())
+    }
+}
+
+struct Stamp(Instant);
+
+impl Mark for Stamp {
+    fn since(&self, earlier: &dyn Mark) -> Result<Duration> {
+        let earlier = (earlier as &dyn Any).downcast_ref::<Self>();
+        let earlier = earlier.ok_or_else(|| Error::Invalid("a mark of another device".into()))?;
+        Ok(self.0.saturating_duration_since(earlier.0))
+    }
 }

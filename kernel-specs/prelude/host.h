@@ -1,0 +1,166 @@
+// The core of the dialect on a CPU, in place of gpu.h.
+//
+// The build defines these, each as 0 or 1:
+//   KS_BARRIERS    the text can reach a barrier
+//   KS_ATOMICS     the text uses atomics or volatile memory
+//   KS_GROUP_IDS   the text asks for local or group ids
+//   KS_VECTORIZED  this is the copy for the CPU's vector units
+//   KS_CHECKED     accesses and barriers are checked
+
+// These three mirror src/device/host_abi.rs.
+struct ks_triple {
+    size_t x, y, z;
+};
+
+struct ks_launch {
+    ks_triple groups, group;
+    size_t dimensions;
+    const void *const *params;
+    const void *const *constants;
+};
+
+struct ks_worker {
+    char *local, *dynamic_local;
+    ks_triple item;
+    void (*suspend)(const void *context, uint event, const void *detail);
+    const void *context;
+};
+
+enum { KS_AT_BARRIER, KS_GROUP_DONE, KS_AT_CHECK };
+
+// Nothing takes the address of these, so that no store to a buffer can change them and the
+// optimiser keeps them in registers.
+static thread_local ks_triple ks_global_id, ks_local_id, ks_group_id, ks_group, ks_groups;
+static thread_local uint ks_dimensions;
+static thread_local char *ks_local, *ks_dynamic;
+static thread_local const ks_worker *ks_self;
+
+#define KS_INLINE static inline __attribute__((always_inline, artificial))
+
+#if KS_CHECKED
+#define KS_UNCHECKED __attribute__((no_sanitize("kernel-address")))
+#define KS_KERNEL
+#define KS_FUNCTION
+#elif defined __clang__
+// Clang's `flatten` reaches only one call deep.
+#define KS_UNCHECKED
+#define KS_KERNEL __attribute__((always_inline))
+#define KS_FUNCTION __attribute__((always_inline))
+#else
+#define KS_UNCHECKED
+#define KS_KERNEL
+#define KS_FUNCTION
+#endif
+
+#define KS_LAUNCH_BOUNDS(...)
+#define KS_CONSTANT(type, name) static thread_local type name;
+#define KS_TABLE static const
+
+// Across a barrier, other work-items write through their own copies of a pointer.
+#if KS_BARRIERS
+#define restrict
+#else
+#define restrict __restrict__
+#endif
+
+// Work-item functions
+
+#define KS_PICK(triple, beyond) (dim == 0 ? triple.x : dim == 1 ? triple.y : dim == 2 ? triple.z : beyond)
+
+KS_INLINE uint get_work_dim() { return ks_dimensions; }
+KS_INLINE size_t get_global_id(uint dim) { return KS_PICK(ks_global_id, 0); }
+KS_INLINE size_t get_local_size(uint dim) { return KS_PICK(ks_group, 1); }
+KS_INLINE size_t get_num_groups(uint dim) { return KS_PICK(ks_groups, 1); }
+KS_INLINE size_t get_global_size(uint dim) { return get_num_groups(dim) * get_local_size(dim); }
+KS_INLINE size_t get_global_offset(uint) { return 0; }
+
+#if KS_GROUP_IDS
+KS_INLINE size_t get_local_id(uint dim) { return KS_PICK(ks_local_id, 0); }
+KS_INLINE size_t get_group_id(uint dim) { return KS_PICK(ks_group_id, 0); }
+#endif
+
+// Local memory
+
+// Each declaration takes its place in the thread's arena as the program starts.
+static size_t ks_local_bytes;
+
+static inline size_t ks_reserve(size_t bytes, size_t alignment) {
+    const size_t offset = (ks_local_bytes + alignment - 1) / alignment * alignment;
+    ks_local_bytes = offset + bytes;
+    return offset;
+}
+
+template <int id, class T> struct ks_slot {
+    static const size_t offset;
+};
+template <int id, class T>
+const size_t ks_slot<id, T>::offset = ks_reserve(sizeof(T), sizeof(T) >= 128 ? 128 : alignof(T));
+
+#define KS_LOCAL_ADDRESS(type, name) (ks_local + ks_slot<__COUNTER__, type>::offset)
+#define KS_LOCAL(type, name, bounds)      \
+    typedef type ks_local_##name bounds; \
+    ks_local_##name &name = *(ks_local_##name *)KS_LOCAL_ADDRESS(ks_local_##name, name)
+
+KS_INLINE char *ks_dynamic_local() { return ks_dynamic; }
+
+// Barriers and fences
+
+#define CLK_LOCAL_MEM_FENCE 1
+#define CLK_GLOBAL_MEM_FENCE 2
+
+// Lets the other work-items of the group run, and then becomes this one again.
+KS_UNCHECKED __attribute__((noinline, unused)) static void ks_wait(uint event) {
+    const ks_worker *const self = ks_self;
+    const ks_triple global_id = ks_global_id;
+    self->suspend(self->context, event, __builtin_return_address(0));
+    ks_self = self;
+    ks_global_id = global_id;
+    ks_local_id = self->item;
+}
+
+#if KS_BARRIERS
+KS_INLINE void barrier(uint) {
+    if (ks_group.x * ks_group.y * ks_group.z > 1) ks_wait(KS_AT_BARRIER);
+}
+#else
+// Headers may name it in functions that the text does not use.
+__attribute__((error("this barrier is hidden from the dialect; spell `barrier` out"))) void barrier(uint);
+#endif
+
+KS_INLINE void mem_fence(uint) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
+KS_INLINE void read_mem_fence(uint) { __atomic_thread_fence(__ATOMIC_ACQUIRE); }
+KS_INLINE void write_mem_fence(uint) { __atomic_thread_fence(__ATOMIC_RELEASE); }
+KS_INLINE void device_fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+
+// printf
+
+extern "C" int fflush(void *);
+
+// C's buffer is not Rust's, so without a flush the two would print out of order.
+KS_INLINE int ks_printed(int count) { return fflush(nullptr) != 0 || count < 0 ? -1 : 0; }
+#define printf(...) ks_printed(__builtin_printf(__VA_ARGS__))
+
+// The strided loop
+
+// Marks a loop whose rounds do not depend on each other through memory. Clang finds that out at
+// run time instead.
+#if KS_ATOMICS || defined __clang__
+#define KS_INDEPENDENT
+#else
+#define KS_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+// Where the piece of a work-item starts. Long pieces start on whole cache lines.
+KS_INLINE ulong ks_piece(ulong n, ulong item) {
+    const ulong items = get_global_size(0);
+    const ulong even = n / items, rest = n % items;
+    const ulong start = item * even + (item < rest ? item : rest);
+    return even >= 256 && item < items ? start & ~(ulong)31 : start;
+}
+
+KS_INLINE ulong stride_first(ulong n) { return ks_piece(n, get_global_id(0)); }
+KS_INLINE ulong stride_end(ulong n) { return ks_piece(n, get_global_id(0) + 1); }
+KS_INLINE ulong stride_step() { return 1; }
+
+#define for_each(i, n) \
+    KS_INDEPENDENT for (ulong i = stride_first(n), ks_end_##i = stride_end(n); i < ks_end_##i; ++i)

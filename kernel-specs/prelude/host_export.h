@@ -1,0 +1,39 @@
+// Follows a variant's text, and closes the unnamed namespace that keeps its names apart from those
+// of other variants. The build defines:
+//   KS_ENTRY          the kernel function
+//   KS_CONSTANTS      `KS_SET(index, name)` for each constant
+//   KS_SYMBOL         the name of the `HostKernel`
+//   KS_VECTOR_SYMBOL  the name of the vectorised copy's runner, if there is such a copy
+
+#define KS_SET(index, name) name = ks_param<decltype(name)>::from(ks_this->constants[index]);
+
+KS_UNCHECKED __attribute__((flatten)) void ks_main(const ks_launch *ks_this, const ks_worker *ks_thread,
+                                                   size_t ks_first, size_t ks_last) {
+    KS_CONSTANTS
+    ks_run<KS_ENTRY>(ks_this, ks_thread, ks_first, ks_last, KS_ENTRY);
+}
+
+} // namespace
+
+// The exported types must not be those of the unnamed namespace, which have no linkage.
+extern "C" {
+#if KS_VECTORIZED
+extern const void *const KS_VECTOR_SYMBOL = (const void *)ks_main;
+#else
+#ifdef KS_VECTOR_SYMBOL
+extern const void *const KS_VECTOR_SYMBOL;
+#define KS_VECTOR_COPY &KS_VECTOR_SYMBOL
+#else
+#define KS_VECTOR_COPY nullptr
+#endif
+#if !KS_CHECKED
+#define KS_SITES nullptr
+#endif
+
+// Mirrors `HostKernel` of src/device/host_abi.rs.
+extern const struct ks_kernel {
+    const void *ks_portable, *ks_vectorized, *ks_local_bytes, *ks_sites;
+    size_t ks_barriers;
+} KS_SYMBOL = {(const void *)ks_main, KS_VECTOR_COPY, &ks_local_bytes, KS_SITES, KS_BARRIERS};
+#endif
+}

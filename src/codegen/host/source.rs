@@ -1,0 +1,172 @@
+//! Assembles a variant's C++ translation unit, whose lines point into the spec.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::super::Place;
+use super::super::dialect::Header;
+use super::super::spec::HostMode;
+use super::Unit;
+use super::compiler::Pass;
+
+macro_rules! header {
+    ($name:literal) => {
+        Header { name: $name, text: include_str!(concat!("../../../kernel-specs/prelude/", $name)) }
+    };
+}
+
+static CORE: Header = header!("host.h");
+static RUN: Header = header!("host_run.h");
+static EXPORT: Header = header!("host_export.h");
+
+/// A translation unit.
+pub(super) struct Source {
+    pub text: String,
+    /// The headers that it includes.
+    pub headers: Vec<&'static Header>,
+    /// The spec's files, by their names in the text.
+    pub files: HashMap<String, Arc<Path>>,
+    /// The start of the names of its files.
+    pub stem: String,
+}
+
+impl Source {
+    /// The text for one pass. Files below `root` get relative names.
+    pub fn new(unit: &Unit<'_>, pass: Pass, root: Option<&Path>) -> Self {
+        let rendering = &unit.translation.hip;
+        let mut headers = Vec::new();
+        for &header in &rendering.headers {
+            match header.name {
+                "gpu.h" => headers.extend([&CORE, &RUN]),
+                _ => headers.push(header),
+            }
+        }
+        let stem = unit.symbol.chars().take(120).collect();
+        let mut source = Self { text: String::new(), headers, files: HashMap::new(), stem };
+        source.define_switches(unit, pass);
+        source.text.push_str("namespace {\n");
+        for header in &source.headers {
+            let _ = writeln!(source.text, "#include \"{}\"", header.name);
+        }
+        source.append_text(&rendering.text, unit.places, root);
+        let _ = writeln!(source.text, "\n#include \"{}\"", EXPORT.name);
+        source.headers.push(&EXPORT);
+        source
+    }
+
+    fn define_switches(&mut self, unit: &Unit<'_>, pass: Pass) {
+        let translation = unit.translation;
+        let names_ids = |text: &str| text.contains("get_local_id") || text.contains("get_group_id");
+        let group_ids = names_ids(&translation.hip.text)
+            || translation.hip.headers.iter().any(|h| h.name != "gpu.h" && names_ids(h.text));
+        let switches = [
+            ("KS_HOST", true),
+            ("KS_BARRIERS", translation.barriers),
+            ("KS_ATOMICS", translation.atomics),
+            ("KS_GROUP_IDS", group_ids),
+            ("KS_VECTORIZED", pass == Pass::Vectorized),
+            ("KS_CHECKED", false),
+        ];
+        let mut define = |name: &str, value: &dyn std::fmt::Display| {
+            let _ = writeln!(self.text, "#define {name} {value}");
+        };
+        for (name, on) in switches {
+            define(name, &u8::from(on));
+        }
+        let constants = unit.constants.iter().enumerate();
+        let constants: String = constants.map(|(i, name)| format!("KS_SET({i}, {name})")).collect();
+        define("KS_CONSTANTS", &constants);
+        define("KS_ENTRY", &unit.entry);
+        define("KS_SYMBOL", &if unit.symbol.is_empty() { "ks_symbol" } else { unit.symbol });
+        if matches!(unit.mode, HostMode::Optimized) && pass != Pass::Checked {
+            define("KS_VECTOR_SYMBOL", &format_args!("{}_vectorized", unit.symbol));
+        }
+    }
+
+    /// Appends the text, with a `#line` wherever the compiler would lose count and can read one.
+    fn append_text(&mut self, text: &str, places: &[Place], root: Option<&Path>) {
+        // The place that the compiler would give to the next line.
+        let mut counted: Option<Place> = None;
+        let mut scanner = Scanner::default();
+        for (index, line) in text.lines().enumerate() {
+            let between = scanner.between_lines();
+            if let Some(place) =
+                places.get(index).filter(|&p| between && counted.as_ref() != Some(p))
+            {
+                let name = file_name(&place.file, root);
+                let quoted = name.replace('\\', "\\\\").replace('"', "\\\"");
+                let _ = writeln!(self.text, "#line {} \"{quoted}\"", place.line.max(1));
+                self.files.entry(name).or_insert_with(|| place.file.clone());
+                counted = Some(place.clone());
+            }
+            self.text.push_str(line);
+            self.text.push('\n');
+            scanner.pass(line);
+            // The compiler may have skipped the directives of the group that ends here.
+            counted = counted.filter(|_| !ends_group(line));
+            if let Some(place) = &mut counted {
+                place.line += 1;
+            }
+        }
+    }
+}
+
+fn file_name(file: &Path, root: Option<&Path>) -> String {
+    let path = match root {
+        Some(root) => file.strip_prefix(root).unwrap_or(file).to_owned(),
+        None => std::path::absolute(file).unwrap_or_else(|_| file.to_owned()),
+    };
+    path.to_string_lossy().replace(['\n', '\r'], " ")
+}
+
+fn ends_group(line: &str) -> bool {
+    let directive = line.trim_start().strip_prefix('#').map(str::trim_start);
+    directive.is_some_and(|word| word.starts_with("el") || word.starts_with("endif"))
+}
+
+/// Follows comments, literals and continuation lines.
+#[derive(Default)]
+struct Scanner {
+    inside: Inside,
+    continued: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Inside {
+    #[default]
+    Code,
+    BlockComment,
+    LineComment,
+    Literal(char),
+}
+
+impl Scanner {
+    /// Whether a directive may stand before the next line.
+    fn between_lines(&self) -> bool {
+        !self.continued && self.inside == Inside::Code
+    }
+
+    fn pass(&mut self, line: &str) {
+        let mut chars = line.chars().peekable();
+        while let Some(c) = chars.next() {
+            self.inside = match (self.inside, c) {
+                (Inside::Code, '/') if chars.next_if_eq(&'*').is_some() => Inside::BlockComment,
+                (Inside::Code, '/') if chars.next_if_eq(&'/').is_some() => Inside::LineComment,
+                (Inside::Code, '"' | '\'') => Inside::Literal(c),
+                (Inside::BlockComment, '*') if chars.next_if_eq(&'/').is_some() => Inside::Code,
+                (Inside::Literal(quote), _) if c == quote => Inside::Code,
+                (Inside::Literal(_), '\\') => {
+                    chars.next();
+                    self.inside
+                }
+                (inside, _) => inside,
+            };
+        }
+        self.continued = line.trim_end().ends_with('\\');
+        if !self.continued && self.inside != Inside::BlockComment {
+            self.inside = Inside::Code;
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! What a thread keeps from launch to launch in order to run groups.
+
+use std::ops::Range;
+use std::ptr;
+
+use super::super::backend::Memory;
+use super::super::host_abi::{Launch, Runner, Worker};
+use super::coroutines::Team;
+use super::memory::Allocation;
+use crate::Result;
+
+/// Local memory and stacks. Both only grow, so only a first launch allocates.
+#[derive(Default)]
+pub(super) struct Scratch {
+    local: Option<(Allocation, usize)>,
+    pub team: Team,
+}
+
+/// A launch that is ready to run.
+pub(super) struct Task<'a> {
+    pub runner: Runner,
+    pub launch: &'a Launch,
+    /// Whether the work-items of a group must take turns.
+    pub coroutines: bool,
+    /// Where the parameters' local memory starts, after that of the text.
+    pub dynamic_offset: usize,
+    /// All of the local memory.
+    pub local_bytes: usize,
+}
+
+impl Scratch {
+    /// A worker with local memory for the task.
+    pub fn worker(&mut self, task: &Task<'_>) -> Result<Worker> {
+        if task.local_bytes > self.local.as_ref().map_or(0, |(_, bytes)| *bytes) {
+            let bytes = task.local_bytes.next_power_of_two();
+            self.local = Some((Allocation::new(bytes)?, bytes));
+        }
+        let local = self.local.as_ref().map_or(0, |(block, _)| block.handle()) as *mut u8;
+        let dynamic_local = local.wrapping_add(task.dynamic_offset);
+        Ok(Worker { local, dynamic_local, item: [0; 3], suspend: None, context: ptr::null() })
+    }
+
+    /// Runs some groups of a task.
+    ///
+    /// # Safety
+    /// As for `Program::launch`, and the groups are the launch's.
+    pub unsafe fn run(&mut self, task: &Task<'_>, groups: Range<usize>) -> Result<()> {
+        let worker = self.worker(task)?;
+        // SAFETY: the caller vouches for the task, and the worker has its local memory. Without
+        // coroutines, the text has no barrier or the group has one work-item, and nothing suspends.
+        unsafe {
+            if task.coroutines {
+                return self.team.run(task, worker, groups, |_| Ok(()));
+            }
+            (task.runner)(task.launch, &worker, groups.start, groups.end);
+        }
+        Ok(())
+    }
+}
