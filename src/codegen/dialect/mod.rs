@@ -2,6 +2,30 @@
 //!
 //! Line `n` of the input is line `n` of both outputs, so that errors can point into the spec.
 
+mod checks;
+mod condition;
+mod declaration;
+mod edits;
+mod headers;
+mod kernel;
+mod names;
+mod outline;
+mod spaces;
+mod token;
+mod unit;
+mod vectors;
+mod words;
+
+use condition::{Target, live_tokens};
+use edits::Edits;
+use headers::Needs;
+use kernel::Entry;
+pub(crate) use names::reserved;
+use outline::Outline;
+pub(crate) use spaces::Space;
+use token::Source;
+use unit::Unit;
+
 /// One variant, as OpenCL C with its kernel's signature.
 pub(crate) struct Request<'a> {
     pub text: &'a str,
@@ -17,10 +41,33 @@ pub(crate) struct Request<'a> {
 pub(crate) struct Translation {
     pub opencl: Rendering,
     pub hip: Rendering,
-    /// Whether the text can reach a barrier.
+    /// The kernel function's name in both renderings. It differs from [`Request::entry`] where a
+    /// compiler has taken that name.
+    pub entry: String,
+    /// The entry's parameters, as the input declares them.
+    pub parameters: Vec<Parameter>,
+    /// The entry's `reqd_work_group_size`, if it has one in plain numbers.
+    pub group: Option<[usize; 3]>,
+    /// False if a pragma of the text forbids fusing `a * b + c`.
+    pub contract: bool,
+    /// Whether the entry can reach a barrier on `host`.
     pub barriers: bool,
-    /// Whether the text uses atomics or `volatile` memory.
+    /// Whether the entry can reach atomics or `volatile` memory on `host`.
     pub atomics: bool,
+}
+
+/// A parameter of the entry.
+pub(crate) struct Parameter {
+    pub name: String,
+    /// The line of the input, counted from 0.
+    pub line: usize,
+    /// What a pointer points into; `Private` for a value.
+    pub space: Space,
+    /// Whether the value, or what a pointer points to, is constant.
+    pub is_const: bool,
+    /// The type of the value or the elements, such as `uint`, `float4` or `struct body`, with
+    /// typedefs and object-like macros resolved. A struct keeps the name that a typedef gives it.
+    pub element: String,
 }
 
 /// Text, with the headers that must stand before it.
@@ -46,6 +93,90 @@ pub(crate) struct Fault {
 
 /// Translates a variant, or gives every fault in it.
 pub(crate) fn translate(request: &Request<'_>) -> Result<Translation, Vec<Fault>> {
-    let rendering = || Rendering { headers: Vec::new(), text: request.text.to_owned() };
-    Ok(Translation { opencl: rendering(), hip: rendering(), barriers: false, atomics: false })
+    let source = Source::new(request.text.trim_start_matches('\u{feff}'));
+    let opencl = live_tokens(&source, Target::OpenCl);
+    // One HIP text serves three compilers. Each that reads other branches gets a pass of its own.
+    let mut readings = Vec::from(
+        [Target::Host, Target::Cuda, Target::Amd].map(|target| live_tokens(&source, target)),
+    );
+    readings.dedup();
+
+    let (mut edits, mut needs) = (Edits::new(&source), Needs::default());
+    let mut first = None;
+    for live in &readings {
+        let unit = Unit::new(&source, live, &opencl).map_err(|fault| vec![fault])?;
+        let outline = Outline::new(&unit);
+        let mut own = Edits::new(&source);
+        checks::refuse_unsupported(&unit, &outline, &mut own);
+        checks::refuse_misplaced(&unit, &outline, live, request.constants, &mut own);
+        let contract = words::remove_pragmas(&unit, live, &mut own);
+        words::rewrite(&unit, &outline, &mut needs, &mut own);
+        if needs.has("vector.h") {
+            vectors::rewrite(&unit, &outline, &mut own);
+        }
+        spaces::rewrite(&unit, &outline, &mut own);
+        match Entry::find(&unit, &outline, request.entry) {
+            Ok(entry) => {
+                entry.rewrite_for_hip(&unit, &outline, request, &mut own);
+                if first.is_none() {
+                    enclose(&unit, &readings, &mut own);
+                    first = Some(describe(&unit, &outline, entry, contract));
+                }
+            }
+            Err(fault) => own.faults.push(fault),
+        }
+        edits.merge(own);
+    }
+    match first {
+        Some(translation) if edits.faults.is_empty() => Ok(Translation {
+            hip: Rendering { headers: needs.headers(), text: edits.render(&source) },
+            ..translation
+        }),
+        _ => {
+            edits.faults.sort_by(|a, b| (a.line, &a.message).cmp(&(b.line, &b.message)));
+            edits.faults.dedup_by(|a, b| (a.line, &a.message) == (b.line, &b.message));
+            Err(edits.faults)
+        }
+    }
+}
+
+/// Gives the code a namespace, in which its names hide those of a GPU's compiler.
+fn enclose(unit: &Unit<'_>, readings: &[Vec<Option<bool>>], edits: &mut Edits) {
+    let always = |at: &usize| {
+        unit.parent(*at) == 0
+            && readings.iter().all(|live| live[unit.tokens[*at].index] == Some(true))
+    };
+    let (first, last) = (unit.code.start, unit.code.end - 1);
+    let same = |tokens: std::ops::Range<usize>| {
+        tokens
+            .into_iter()
+            .all(|index| readings.iter().all(|live| live[index] == readings[0][index]))
+    };
+    if always(&first)
+        && always(&last)
+        && same(0..unit.tokens[first].index)
+        && same(unit.tokens[last].index..unit.source.tokens.len())
+    {
+        edits.prepend(&unit.tokens[first], "KS_BEGIN ");
+        edits.append(&unit.tokens[last], " KS_END");
+    }
+}
+
+/// All of a translation but its HIP rendering, from the host's reading of the text.
+fn describe(unit: &Unit<'_>, outline: &Outline, entry: Entry<'_>, contract: bool) -> Translation {
+    let mut edits = Edits::new(unit.source);
+    entry.rewrite_for_opencl(unit, outline, &mut edits);
+    let reached = checks::reachable(unit, outline, entry.function.start..unit.partner(entry.body));
+    Translation {
+        opencl: Rendering { headers: vec![&headers::OPENCL], text: edits.render(unit.source) },
+        hip: Rendering { headers: Vec::new(), text: String::new() },
+        group: entry.group(unit, outline),
+        entry: entry.name,
+        parameters: entry.parameters,
+        contract,
+        barriers: reached.iter().any(|word| matches!(*word, "barrier" | "wait_group_events")),
+        atomics: reached
+            .iter()
+            .any(|word| *word == "volatile" || word.trim_start_matches('_').starts_with("atom")),
+    }
 }

@@ -1,0 +1,165 @@
+//! Vector literals and swizzles; see `vector.h`.
+
+use super::edits::Edits;
+use super::names;
+use super::outline::Outline;
+use super::unit::Unit;
+
+const HIDDEN: &str = "this may be a vector literal that macros put together; write its type and its values side by side, as in `(float4)(a, b, c, d)`";
+
+pub(super) fn rewrite(unit: &Unit<'_>, outline: &Outline, edits: &mut Edits) {
+    // The position after the last swizzle, and whether it is written.
+    let mut chain = (0, false);
+    for at in 1..unit.tokens.len() {
+        match unit.tokens[at].text.as_bytes() {
+            b"(" => rewrite_brackets(unit, outline, at, edits),
+            b"." | b"->" => {
+                let continued = chain.0 == at;
+                let word = unit.text(at + 1);
+                let member =
+                    outline.members[unit.name(at + 1)] || matches!(unit.text(at - 1), "{" | ",");
+                let Some(lanes) =
+                    lanes(word).filter(|_| (continued || !member) && !unit.is_parameter(at + 1))
+                else {
+                    continue;
+                };
+                let written = if continued { chain.1 } else { is_written(unit, at) };
+                // `x`, `y`, `z` and `w` are true members, of a vector or of anything else.
+                if matches!(word, "x" | "y" | "z" | "w") && !(continued && written) {
+                    continue;
+                }
+                let single = !lanes.contains([',', ':']);
+                let method = if written && (continued || !single) {
+                    "place"
+                } else if single {
+                    "lane"
+                } else {
+                    "swizzle"
+                };
+                edits.replace(&unit.tokens[at + 1], format!("{method}<{lanes}>()"));
+                chain = (at + 2, written);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The template arguments for a swizzle, if this word is one.
+fn lanes(word: &str) -> Option<String> {
+    let lanes: Option<Vec<usize>> = match word.as_bytes() {
+        b"lo" | b"hi" | b"even" | b"odd" => return Some(format!("ks::{word}")),
+        [b's' | b'S', digits @ ..] => {
+            digits.iter().map(|&digit| Some(char::from(digit).to_digit(16)? as usize)).collect()
+        }
+        letters => letters.iter().map(|&letter| "xyzw".find(char::from(letter))).collect(),
+    };
+    let lanes = lanes.filter(|lanes| matches!(lanes.len(), 1..=4 | 8 | 16))?;
+    Some(lanes.iter().map(usize::to_string).collect::<Vec<_>>().join(", "))
+}
+
+/// Whether the chain of members that starts at this dot is assigned to. A write that this misses
+/// meets a constant value, and does not compile.
+fn is_written(unit: &Unit<'_>, dot: usize) -> bool {
+    let (mut start, mut end) = (dot, dot);
+    while matches!(unit.text(end), "." | "->") && unit.name(end + 1) != 0 {
+        end += 2;
+    }
+    while matches!(unit.text(start - 1), "." | "->" | "]" | ")") || unit.name(start - 1) != 0 {
+        start = unit.partner(start - 1);
+    }
+    while unit.text(start - 1) == "(" && unit.text(end) == ")" && unit.name(start - 2) == 0 {
+        (start, end) = (start - 1, end + 1);
+    }
+    let after = unit.text(end);
+    let assigns = after.ends_with('=') && !matches!(after, "==" | "!=" | "<=" | ">=");
+    assigns || matches!(after, "++" | "--") || matches!(unit.text(start - 1), "++" | "--")
+}
+
+/// Turns `(float4)(a, b, c, d)` into `float4(a, b, c, d)`, and refuses a list that C++ would take
+/// for the comma operator.
+fn rewrite_brackets(unit: &Unit<'_>, outline: &Outline, open: usize, edits: &mut Edits) {
+    let (close, tokens) = (unit.partner(open), &unit.tokens);
+    if close == open {
+        return;
+    }
+    if unit.name(open - 1) != 0 && !matches!(unit.text(open - 1), "return" | "else" | "case") {
+        // A macro that ends in a cast, as in `AS(float4)(a, b, c, d)` or `AS_FLOAT4(a, b, c, d)`.
+        if let Some(callee) = unit.definition(open - 1)
+            && ends_in_cast(unit, callee.body.end - 1)
+            && let values = if callee.parameters.is_some() { close + 1 } else { open }
+            && unit.text(values) == "("
+            && is_list(unit, values)
+        {
+            edits.fault(&tokens[open], HIDDEN);
+        }
+        return;
+    }
+    let name = if unit.text(open + 1) == "const" { open + 2 } else { open + 1 };
+    let mut end = unit.after_call(name);
+    while unit.text(end) == "##" {
+        end += 2;
+    }
+    if unit.text(close + 1) == "(" && unit.name(name) != 0 && end == close {
+        let is_type = |at| matches!(outline.resolve(unit, at..at + 1)[..], [word] if names::is_scalar(word) || names::is_vector(word));
+        let vector =
+            matches!(outline.resolve(unit, name..close)[..], [word] if names::is_vector(word));
+        let literal = if vector {
+            !is_type(close + 2) || unit.text(close + 3) != ")"
+        } else {
+            !is_type(name) && is_list(unit, close + 1)
+        };
+        if literal {
+            edits.remove(&tokens[open..name]);
+            edits.remove(&tokens[close..=close]);
+        }
+    } else if unit.text(open - 1) != ")"
+        && unit.text(open - 2) != "__attribute__"
+        && unit.is_portable(open)
+    {
+        // A comma operator whose left side does nothing is meant as something else.
+        let acts = |at: usize| {
+            unit.text(at).ends_with('=')
+                || matches!(unit.text(at), "++" | "--")
+                || (unit.name(at) != 0
+                    && !unit.text(at + 1).starts_with([',', '.', '[', '+', '-', '*', '/']))
+        };
+        let in_macro =
+            unit.definition(unit.parent(open).max(1) - 1).is_some() || open > unit.code.end;
+        if in_macro
+            && let [first, _, ..] = &unit.arguments(open)[..]
+            && !first.clone().any(acts)
+            && !unit.text(first.start).starts_with('"')
+        {
+            edits.fault(&tokens[open], HIDDEN);
+        }
+    }
+}
+
+/// Whether a macro's body ends here in a bracketed word.
+fn ends_in_cast(unit: &Unit<'_>, last: usize) -> bool {
+    let open = unit.partner(last);
+    unit.text(last) == ")" && open < last && unit.name(open + 1) != 0 && unit.name(open - 1) == 0
+}
+
+/// Whether the brackets that open here hold commas, perhaps from a macro.
+fn is_list(unit: &Unit<'_>, open: usize) -> bool {
+    has_commas(unit, open + 1..unit.partner(open), &mut 256)
+}
+
+/// `budget` limits the macros that are followed; past it the answer is yes.
+fn has_commas(unit: &Unit<'_>, tokens: std::ops::Range<usize>, budget: &mut usize) -> bool {
+    let mut at = tokens.start;
+    while at < tokens.end {
+        if matches!(unit.text(at), "," | "__VA_ARGS__") {
+            return true;
+        }
+        if let Some(it) = unit.definition(at).filter(|it| !it.body.contains(&at)) {
+            *budget = budget.saturating_sub(1);
+            if *budget == 0 || has_commas(unit, it.body.clone(), budget) {
+                return true;
+            }
+        }
+        at = unit.next(at);
+    }
+    false
+}
