@@ -1,13 +1,171 @@
-//! The `opencl` back end.
+//! The `opencl` back end: any device with a compiler for OpenCL C 1.2.
 
+mod compiler;
+mod devices;
+mod memory;
+mod program;
+mod queue;
+
+use std::ffi::c_void;
+use std::sync::{Arc, OnceLock};
+
+use opencl3::types::CL_BLOCKING;
+
+use self::compiler::Job;
+use self::memory::Allocator;
+use self::program::Kernel;
+use self::queue::{Queue, enqueue};
 use super::DeviceInfo;
-use super::backend::Backend;
+use super::backend::{Backend, Mark, Memory, Program, Source, Span};
+use super::interop::OpenClHandles;
+use super::offline::Input;
 use crate::{Error, Result};
 
 pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
-    Ok(Vec::new())
+    Ok(devices::find()?.iter().map(|found| found.info.clone()).collect())
 }
 
 pub(super) fn open(index: usize) -> Result<Box<dyn Backend>> {
-    Err(Error::NoDevice(format!("there is no device opencl:{index}")))
+    let found = devices::find()?.get(index);
+    let found =
+        found.ok_or_else(|| Error::NoDevice(format!("there is no device `opencl:{index}`")))?;
+    Ok(OpenCl::start(Queue::new(found)?))
+}
+
+/// A back end on a caller's queue.
+///
+/// # Safety
+/// `queue` is a live `cl_command_queue`, or null.
+pub(super) unsafe fn adopt(queue: *mut c_void) -> Result<Box<dyn Backend>> {
+    // SAFETY: the caller's conditions are the same.
+    Ok(OpenCl::start(unsafe { Queue::adopt(queue) }?))
+}
+
+/// Compiles text only to find its errors.
+pub(super) fn check(input: &Input<'_>) -> Result<()> {
+    static QUEUE: OnceLock<Result<Queue>> = OnceLock::new();
+    let queue = QUEUE.get_or_init(|| {
+        let found = devices::find()?;
+        Queue::new(found.iter().find(|found| found.info.f64).unwrap_or(&found[0]))
+    });
+    let queue = queue.as_ref().map_err(|error| Error::NoDevice(error.to_string()))?;
+    Job::new(queue, input.name, input.preamble, &[&input.text()], input.contract)
+        .load(input.entry)
+        .map(drop)
+}
+
+/// One queue of an OpenCL device.
+pub(super) struct OpenCl {
+    allocator: Arc<Allocator>,
+    queue: Arc<Queue>,
+}
+
+impl OpenCl {
+    fn start(queue: Queue) -> Box<dyn Backend> {
+        let queue = Arc::new(queue);
+        Box::new(Self { allocator: Arc::new(Allocator::new(&queue)), queue })
+    }
+
+    pub fn handles(&self) -> OpenClHandles {
+        let queue = &self.queue;
+        OpenClHandles {
+            context: queue.context.raw,
+            device: queue.found.device.id(),
+            queue: queue.commands.raw,
+        }
+    }
+
+    /// Shares `bytes` of a caller's buffer.
+    ///
+    /// # Safety
+    /// `memory` is a live `cl_mem`, or null.
+    pub unsafe fn borrow(&self, memory: *mut c_void, bytes: usize) -> Result<Box<dyn Memory>> {
+        // SAFETY: the caller's conditions are the same.
+        Ok(Box::new(unsafe { self.allocator.borrow(memory, bytes) }?))
+    }
+}
+
+impl Backend for OpenCl {
+    fn info(&self) -> &DeviceInfo {
+        &self.queue.found.info
+    }
+
+    fn free_memory(&self) -> Result<u64> {
+        Ok(self.allocator.free_memory())
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Box<dyn Memory>> {
+        Ok(Box::new(self.allocator.allocate(bytes)?))
+    }
+
+    unsafe fn write(&self, to: Span, from: &[u8]) -> Result<()> {
+        enqueue!(
+            self.queue,
+            clEnqueueWriteBuffer(
+                to.handle as _,
+                CL_BLOCKING,
+                to.offset,
+                to.bytes,
+                from.as_ptr().cast()
+            )
+        )
+    }
+
+    unsafe fn read(&self, from: Span, to: &mut [u8]) -> Result<()> {
+        let to = to.as_mut_ptr().cast();
+        enqueue!(
+            self.queue,
+            clEnqueueReadBuffer(from.handle as _, CL_BLOCKING, from.offset, from.bytes, to)
+        )
+    }
+
+    unsafe fn copy(&self, from: Span, to: Span) -> Result<()> {
+        enqueue!(
+            self.queue,
+            clEnqueueCopyBuffer(from.handle as _, to.handle as _, from.offset, to.offset, to.bytes)
+        )
+    }
+
+    unsafe fn fill(&self, to: Span, pattern: &[u8]) -> Result<()> {
+        // The driver takes only patterns as long as one of OpenCL C's types.
+        let period = 1 << pattern.len().trailing_zeros().min(7);
+        if pattern.chunks(period).all(|chunk| chunk == &pattern[..period]) {
+            let pattern = pattern.as_ptr().cast();
+            return enqueue!(
+                self.queue,
+                clEnqueueFillBuffer(to.handle as _, pattern, period, to.offset, to.bytes)
+            );
+        }
+        // Any other is written once, and then doubled.
+        let mut done = pattern.len();
+        // SAFETY: all spans lie inside `to`, and each copy's source ends where its target starts.
+        unsafe {
+            self.write(Span { bytes: done, ..to }, pattern)?;
+            while done < to.bytes {
+                let bytes = done.min(to.bytes - done);
+                self.copy(Span { bytes, ..to }, Span { offset: to.offset + done, bytes, ..to })?;
+                done += bytes;
+            }
+        }
+        Ok(())
+    }
+
+    fn load(&self, source: &Source<'_>) -> Result<Arc<dyn Program>> {
+        let job = Job::new(
+            &self.queue,
+            source.name,
+            source.preamble,
+            source.variant.opencl,
+            source.contract,
+        );
+        Ok(Arc::new(Kernel::new(&self.queue, job.load(source.entry)?, source.group)?))
+    }
+
+    fn mark(&self) -> Result<Box<dyn Mark>> {
+        Ok(Box::new(self.queue.stamp()?))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.queue.finish()
+    }
 }
