@@ -46,14 +46,8 @@ pub(super) struct Entry {
 
 impl Entry {
     /// The entry for `text`, as compiled by the device, driver, compiler and options that `target`
-    /// names. A text that includes files has none, since they are not in the key.
+    /// names. The generator has spliced in all that the text includes.
     pub fn new(target: &[&str], text: &str) -> Option<Self> {
-        let directive = |line: &str| {
-            Some(line.trim_start().strip_prefix('#')?.trim_start().starts_with("include"))
-        };
-        if text.lines().any(|line| directive(line) == Some(true)) {
-            return None;
-        }
         Some(Self::within(&directory()?.join("programs"), target, text))
     }
 
@@ -148,7 +142,6 @@ mod tests {
         assert_eq!(entry(&["card", "581"], "text").read(), None);
         assert_eq!(entry(&["card5", "80"], "text").read(), None);
         assert_eq!(entry(&["card", "580"], "text ").read(), None);
-        assert!(Entry::new(&["card"], "int a;\n # include \"changing.h\"\n").is_none());
     }
 
     #[test]
