@@ -13,6 +13,7 @@ mod dialect;
 mod features;
 mod files;
 mod host;
+mod includes;
 mod output;
 mod render;
 mod shared_structs;

@@ -3,6 +3,7 @@
 use super::Place;
 
 /// A line of device code, and the line of a spec or template that it comes from.
+#[derive(Clone)]
 pub(crate) struct Line {
     pub text: String,
     pub place: Place,

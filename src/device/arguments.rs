@@ -26,6 +26,12 @@ pub(super) enum Entry<'a> {
     Array(usize),
 }
 
+impl<'a> Entry<'a> {
+    pub fn operand(&self) -> Option<&Operand<'a>> {
+        if let Self::Buffer(operand) = self { Some(operand) } else { None }
+    }
+}
+
 /// A buffer, with what its type said.
 #[derive(Clone, Copy)]
 pub(super) struct Operand<'a> {
@@ -68,6 +74,11 @@ impl<'a> Arguments<'a> {
     pub fn write_each<T: Element>(&mut self, buffers: &'a mut [&mut dyn Writable<T>]) -> &mut Self {
         self.push(Entry::Array(buffers.len()));
         buffers.iter_mut().fold(self, |list, buffer| list.write(*buffer))
+    }
+
+    /// Every buffer in the list.
+    pub(super) fn operands(&self) -> impl Iterator<Item = &Operand<'a>> {
+        self.entries.iter().filter_map(Entry::operand)
     }
 
     #[inline]

@@ -75,8 +75,8 @@ pub enum Kind {
     Value,
     /// As one buffer or several.
     Buffer {
-        /// Whether the kernel may change it.
-        writes: bool,
+        /// What the kernel does with it.
+access: Access,
         /// The length of each buffer.
         len: Len,
         /// The number of buffers.
@@ -84,6 +84,19 @@ pub enum Kind {
     },
     /// As local memory, of this many elements.
     Local(&'static str),
+}
+
+/// What a kernel does with a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// It only reads it.
+    Read,
+    /// It writes it.
+    Write,
+    /// It reads and writes it.
+    ReadWrite,
+    /// It reads and writes it, and what it leaves there is no result.
+    Scratch,
 }
 
 /// What a buffer's length must be.

@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::DeviceInfo;
 use super::backend::{Backend, Program, Source};
+use super::profile::Profiler;
 use crate::Result;
 
-/// Past this many compiled programs, a device forgets those that no launcher uses.
+/// Past this many compiled programs, a device forgets them.
 const KEPT_PROGRAMS: usize = 2048;
 
 /// A GPU or the CPU, with one in-order queue. Clones share that queue.
@@ -30,6 +31,9 @@ type ProgramKey = (usize, Vec<u8>);
 type ProgramSlot = Arc<Mutex<Option<Arc<dyn Program>>>>;
 
 struct Shared {
+profiler: Profiler,
+/// What tuning found, also where the cache cannot be written.
+winners: Mutex<HashMap<String, String>>,
     programs: Mutex<HashMap<ProgramKey, ProgramSlot>>,
     backend: Box<dyn Backend>,
     in_use: AtomicU64,
@@ -52,14 +56,20 @@ pub struct MemoryUse {
 impl Device {
     pub(super) fn new(backend: Box<dyn Backend>) -> Self {
         let [in_use, peak, allocations] = Default::default();
-        Self(Arc::new(Shared { programs: Mutex::default(), backend, in_use, peak, allocations }))
+        Self(Arc::new(Shared { profiler: Profiler::new(), winners: Mutex::default(), programs: Mutex::default(), backend, in_use, peak, allocations }))
     }
 
     pub(super) fn backend(&self) -> &dyn Backend {
         &*self.0.backend
     }
 
-    /// Its name and limits.
+    pub(super) fn profiler(&self) -> &Profiler { &self.0.profiler }
+
+pub(super) fn winners(&self) -> MutexGuard<'_, HashMap<String, String>> {
+ self.0.winners.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Its name and limits.
     pub fn info(&self) -> &DeviceInfo {
         self.backend().info()
     }

@@ -23,7 +23,9 @@ pub struct Kernel {
 pub(super) struct Loaded {
     pub definition: &'static Definition,
     pub variant: &'static Variant,
-    pub plan: Plan,
+    /// The bytes of each constant.
+pub constants: Vec<Box<[u8]>>,
+pub plan: Plan,
     pub program: Arc<dyn Program>,
     pub device: Device,
 }
@@ -81,8 +83,8 @@ impl Kernel {
         })?;
         let free_group =
             grid::default_group(device.info(), program.max_group_size(), plan.range.len());
-        Ok(Self {
-            loaded: Arc::new(Loaded { definition, variant, plan, program, device: device.clone() }),
+        let constants = constants.bytes.into_iter().map(Box::from).collect();
+Ok(Self { loaded: Arc::new(Loaded { definition, variant, constants, plan, program, device: device.clone() }),
             free_group,
         })
     }

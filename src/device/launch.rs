@@ -4,9 +4,10 @@ use arrayvec::ArrayVec;
 
 use super::arguments::{Entry, MAX_PARAMS, Operand};
 use super::backend::{Command, Grid, Param};
-use super::definition::{Count, Len};
+use super::definition::{Access, Count, Len};
 use super::kernel::Loaded;
 use super::plan::{Argument, Bound, GROUP_SIZE, GROUPS, Passing, Slots};
+use super::profile::Call;
 use super::sequence::Launch;
 use super::{Arguments, Kernel, grid};
 use crate::scalar::Number;
@@ -26,6 +27,42 @@ impl Kernel {
     /// argument has the spec's type, and, unless the spec says `safe = true`, that with these
     /// arguments the body has no access out of bounds, race, divergent barrier or zero divisor.
     pub unsafe fn launch(&self, arguments: &Arguments<'_>) -> Result<()> {
+        let Loaded { device, program, .. } = &*self.loaded;
+        self.prepare(arguments, |grid, params| {
+            let command = || Command::Launch(Launch::new(program, *grid, params, self.call(arguments)));
+            if device.try_record(command, arguments.operands().map(|operand| operand.region.allocation)) {
+                return Ok(());
+            }
+            // SAFETY: the parameters follow the definition, and all limits were checked. The caller
+            // answers for the body.
+            let launch = || unsafe { program.launch(grid, params) };
+            if device.profiler().is_on() { device.profiled(self.call(arguments), launch) } else { launch() }
+        })
+    }
+
+    /// Makes all the checks of a launch, and queues nothing.
+    pub fn check(&self, arguments: &Arguments<'_>) -> Result<()> {
+        self.prepare(arguments, |_, _| Ok(()))
+    }
+
+    /// Each buffer of a list that has passed the checks, with its argument.
+    pub(super) fn buffers<'a, 'b>(&'b self, arguments: &'b Arguments<'a>) -> impl Iterator<Item = (&'b Argument, &'b Operand<'a>)> {
+        let mut given = Given::new();
+        let _ = self.loaded.gather(&arguments.entries, &mut given, &mut [0; MAX_PARAMS + 2]);
+        let each = self.loaded.plan.args.iter().zip(given);
+        each.flat_map(|(arg, entries)| entries.iter().filter_map(move |entry| Some((arg, entry.operand()?))))
+    }
+
+    #[cold]
+    fn call(&self, arguments: &Arguments<'_>) -> Call {
+        let passes = |arg: &Argument| if matches!(arg.passing, Passing::Buffer { access: Access::ReadWrite, .. }) { 2 } else { 1 };
+        let bytes = self.buffers(arguments).map(|(arg, operand)| passes(arg) * operand.region.bytes as u64).sum();
+        Call { kernel: self.definition().name, variant: self.variant().values, bytes }
+    }
+
+    /// Checks the arguments, and hands the launch to `submit` unless its range is empty.
+    #[inline]
+    fn prepare(&self, arguments: &Arguments<'_>, submit: impl FnOnce(&Grid, &[Param<'_>]) -> Result<()>) -> Result<()> {
         let loaded = &*self.loaded;
         let mut slots: Slots = [0; MAX_PARAMS + 2];
         let mut given = Given::new();
@@ -65,21 +102,8 @@ impl Kernel {
         if loaded.definition.passes_lengths {
             params.extend(lengths.iter().map(|len| Param::Value(bytemuck::bytes_of(len))));
         }
-        if grid.groups.contains(&0) {
-            return Ok(());
-        }
-
-        let command = || Command::Launch(Launch::new(&loaded.program, grid, &params));
-        if loaded
-            .device
-            .try_record(command, arguments.operands().map(|operand| operand.region.allocation))
-        {
-            return Ok(());
-        }
-        // SAFETY: the parameters follow the definition, and all limits were checked. The caller
-        // answers for the body.
-        unsafe { loaded.program.launch(&grid, &params) }
-    }
+if grid.groups.contains(&0) { Ok(()) } else { submit(&grid, &params) }
+}
 
     /// Works out the launch's shape, and notes it in its slots.
     fn grid(&self, slots: &mut Slots) -> Result<Grid> {
@@ -105,16 +129,6 @@ impl Kernel {
         slots[GROUPS] =
             grid.groups.iter().fold(1usize, |all, &count| all.saturating_mul(count)) as i128;
         Ok(grid)
-    }
-}
-
-impl<'a> Arguments<'a> {
-    /// Every buffer in the list.
-    pub(super) fn operands(&self) -> impl Iterator<Item = &Operand<'a>> {
-        self.entries.iter().filter_map(|entry| match entry {
-            Entry::Buffer(operand) => Some(operand),
-            _ => None,
-        })
     }
 }
 
@@ -206,10 +220,10 @@ impl Loaded {
             (Entry::Value(bytes), _) if bytes.len() == arg.layout.bytes => {
                 return Ok(Param::Value(bytes));
             }
-            (Entry::Buffer(operand), Passing::Buffer { writes, len, .. })
+            (Entry::Buffer(operand), Passing::Buffer { access, len, .. })
                 if operand.len.checked_mul(arg.layout.bytes) == Some(operand.region.bytes) =>
             {
-                (operand, *writes, len)
+                (operand, *access != Access::Read, len)
             }
             _ => return Err(format!("its type must take {} bytes", arg.layout.bytes)),
         };

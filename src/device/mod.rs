@@ -9,7 +9,6 @@
 mod arguments;
 mod backend;
 mod buffer;
-#[cfg(any(feature = "opencl", feature = "hip"))]
 mod cache;
 #[cfg(any(feature = "opencl", feature = "hip"))]
 mod common;
@@ -29,9 +28,11 @@ pub mod offline;
 #[cfg(feature = "opencl")]
 mod opencl;
 mod plan;
+mod profile;
 mod region;
 mod select;
 mod sequence;
+mod tune;
 
 pub use arguments::Arguments;
 pub use buffer::{Buffer, Readable, View, ViewMut, Writable};
@@ -39,4 +40,6 @@ pub use grid::MAX_STRIDED_GROUPS;
 pub use handle::{Device, MemoryUse};
 pub use info::{BackendKind, DeviceInfo};
 pub use kernel::Kernel;
+pub use profile::{KernelProfile, Profile};
 pub use sequence::Sequence;
+pub use tune::{Candidate, Tuning};

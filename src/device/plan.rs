@@ -1,6 +1,6 @@
 //! A definition made ready for one variant and its constants: types resolved, formulas bound.
 
-use super::definition::{Count, Definition, Kind, Len, Type, Variant};
+use super::definition::{Access, Count, Definition, Kind, Len, Type, Variant};
 use crate::formula::Formula;
 use crate::limits::PARAMETERS;
 use crate::scalar::{Class, Number, ScalarType};
@@ -70,7 +70,7 @@ impl Layout {
 /// How an argument is passed; see [`Kind`].
 pub(super) enum Passing {
     Value,
-    Buffer { writes: bool, len: Len<Bound>, count: Count<usize> },
+    Buffer { access: Access, len: Len<Bound>, count: Count<usize> },
     Local(Bound),
 }
 
@@ -137,8 +137,7 @@ impl Binder<'_> {
         Ok(match kind {
             Kind::Value => Passing::Value,
             Kind::Local(len) => Passing::Local(self.bind(len)?),
-            Kind::Buffer { writes, len, count } => Passing::Buffer {
-                writes,
+            Kind::Buffer { access, len, count } => Passing::Buffer { access,
                 len: match len {
                     Len::Any => Len::Any,
                     Len::Exactly(text) => Len::Exactly(self.bind(text)?),

@@ -9,6 +9,7 @@ use arrayvec::ArrayVec;
 use super::Device;
 use super::arguments::MAX_PARAMS;
 use super::backend::{Command, Graph, Grid, Param, Program, Span};
+use super::profile::Call;
 use super::region::Allocation;
 use crate::{Error, Result};
 
@@ -129,13 +130,17 @@ impl Sequence {
         if nested {
             return Ok(());
         }
-        if let Some(graph) = &self.graph {
+        let profiling = device.profiler().is_on();
+if let Some(graph) = self.graph.as_ref().filter(|_| !profiling) {
             return graph.launch();
         }
         // SAFETY: each command was checked when it was recorded, and the sequence holds its memory.
         commands.iter().try_for_each(|command| unsafe {
             match command {
-                Command::Launch(launch) => launch.program.launch(&launch.grid, &launch.params()),
+                Command::Launch(launch) => {
+ let queue = || launch.program.launch(&launch.grid, &launch.params());
+ if profiling { device.profiled(launch.call, queue) } else { queue() }
+}
                 Command::Copy { from, to } => device.backend().copy(*from, *to),
                 Command::Fill { to, pattern } => device.backend().fill(*to, pattern),
             }
@@ -170,6 +175,7 @@ pub(crate) struct Launch {
     pub program: Arc<dyn Program>,
     pub grid: Grid,
     params: Box<[Frozen]>,
+call: Call,
 }
 
 #[derive(Clone)]
@@ -180,13 +186,13 @@ enum Frozen {
 }
 
 impl Launch {
-    pub(super) fn new(program: &Arc<dyn Program>, grid: Grid, params: &[Param<'_>]) -> Self {
+    pub(super) fn new(program: &Arc<dyn Program>, grid: Grid, params: &[Param<'_>], call: Call) -> Self {
         let params = params.iter().map(|param| match *param {
             Param::Value(bytes) => Frozen::Value(bytes.into()),
             Param::Buffer(span) => Frozen::Buffer(span),
             Param::Local { offset, bytes } => Frozen::Local { offset, bytes },
         });
-        Self { program: Arc::clone(program), grid, params: params.collect() }
+        Self { program: Arc::clone(program), grid, params: params.collect(), call }
     }
 
     /// The parameters, as [`Program::launch`] takes them.

@@ -3,7 +3,7 @@
 use super::super::dialect::Rendering;
 use super::super::render::{Program, Rendered};
 use super::super::signature::{Signature, Type};
-use super::super::spec::{Access, Bound, HostMode, Kind, Named, Pattern, stored_lanes};
+use super::super::spec::{Bound, HostMode, Kind, Named, Pattern, stored_lanes};
 use super::Target;
 use super::writer::{Writer, emit, slice, strings};
 
@@ -141,8 +141,8 @@ fn kind(kind: &Kind) -> String {
         Kind::Value => "def::Kind::Value".to_owned(),
         Kind::Local(len) => format!("def::Kind::Local({:?})", len.text),
         Kind::Buffer { access, len, count } => format!(
-            "def::Kind::Buffer {{\nwrites: {},\nlen: def::Len::{},\ncount: def::Count::{},\n}}",
-            *access != Access::Read,
+            "def::Kind::Buffer {{\naccess: def::Access::{access:?},\nlen: def::Len::{},\ncount: def::Count::{},\n}}",
+            
             bound(len, ["Any", "AtLeast"]),
             bound(count, ["One", "AtMost"]),
         ),

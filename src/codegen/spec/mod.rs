@@ -18,6 +18,7 @@ pub(crate) use read::read;
 
 use super::Place;
 use super::files::Snippet;
+use super::text::Line;
 use crate::scalar::ScalarType;
 
 /// Template variables.
@@ -31,8 +32,8 @@ pub(crate) struct Spec {
     pub doc: Option<String>,
     pub feature: Option<Named>,
     pub host: Option<HostMode>,
-    /// C headers, which are not templates.
-    pub headers: Vec<Snippet>,
+    /// The text of its C headers, which are not templates.
+pub header: Vec<Line>,
     pub functions: Vec<Snippet>,
     pub axes: Vec<Axis>,
     pub constants: Vec<Constant>,
@@ -105,8 +106,7 @@ pub(crate) enum StructSource {
     Generated(String),
 }
 
-pub(crate) struct Field {
-    pub name: String,
+pub(crate) struct Field { pub name: String, pub rust_name: String,
     pub offset: usize,
     /// Its types in C and in Rust, where the spec states them.
     pub types: Option<(String, String)>,
@@ -165,11 +165,8 @@ pub(crate) enum Kind {
     Local(Named),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Access {
-    Read,
-    Write,
-    ReadWrite,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access { Read, Write, ReadWrite, Scratch,
 }
 
 /// A formula that a length must equal or reach, or that a count must equal or stay within.

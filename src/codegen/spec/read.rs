@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::super::diagnostic::suggestion;
 use super::super::files::{Inputs, LIBRARY, MAX_DEPTH, Snippet};
+use super::super::includes::verbatim;
 use super::super::{Diagnostic, Place};
 use super::node::{Document, Node, Table};
 use super::{
@@ -103,14 +104,19 @@ impl Reader<'_> {
     fn top_level(&self, table: &Table<'_>, spec: &mut Spec) {
         (spec.doc, spec.feature) = (table.doc(), self.feature(table));
         spec.host = self.host(table).or(spec.host);
-        spec.headers.extend(table.list("header", |node| self.file(node)).unwrap_or_default());
+        let headers = table.list("header", |node| node.accept(verbatim(self.inputs, &self.file(node)?)));
+spec.header.extend(headers.into_iter().flatten().flatten());
         spec.functions.extend(table.get("functions").and_then(Node::snippet));
         spec.partials
             .extend(table.map("partials", |node| Some((node.key.to_owned(), node.snippet()?))));
         merge(&mut spec.data, table.get("data").map(Node::variables).unwrap_or_default());
         replace(&mut spec.axes, table.map("axes", |node| self.axis(node)), |axis| &axis.name);
         replace(&mut spec.constants, table.map("constants", constant), |constant| &constant.name);
-        let structs = table.map("structs", |node| structs::read(node, &spec.headers));
+        let shared = table.map("structs", |node| Some(node.key));
+let structs = table.map("structs", |node| {
+ let others: Vec<&str> = shared.iter().copied().filter(|other| *other != node.key).collect();
+ structs::read(node, &spec.header, &others)
+});
         replace(&mut spec.structs, structs, |shared| &shared.name);
         let kernels = table.list("kernel", |node| kernel::read(self, node)).unwrap_or_default();
         replace(&mut spec.kernels, kernels, |kernel| &kernel.name);

@@ -1,23 +1,23 @@
 //! Reading `[structs]`: the C structs that a spec shares with Rust.
 
 use super::super::diagnostic::suggestion;
-use super::super::files::Snippet;
+use super::super::text::Line;
 use super::node::Node;
-use super::{Field, Struct, StructSource, c_type, rust_type, split_lanes, stored_lanes};
+use super::{Field, Struct, StructSource, c_type, rust_field, rust_type, split_lanes, stored_lanes};
 use crate::scalar::ScalarType;
 
 pub(super) const KEYS: &[&str] = &["rust", "fields"];
 
-pub(super) fn read(node: Node<'_>, headers: &[Snippet]) -> Option<Struct> {
+pub(super) fn read(node: Node<'_>, header: &[Line], others: &[&str]) -> Option<Struct> {
     let name = node.key_name();
     node.accept(name.check_everywhere("a struct"))?;
     let table = node.table(KEYS);
-    if headers.is_empty() {
+    if header.is_empty() {
         return node.fail(format!("the struct `{}` needs a `header` that declares it", node.key));
     }
     let Some(rust) = table.get("rust") else {
         table.forbid(&["fields"], "needs `rust`, the path of your own type");
-        return node.accept(super::super::shared_structs::generate(&name, headers));
+        return node.accept(super::super::shared_structs::generate(&name, header, others));
     };
     let path = rust.string()?;
     if !path
@@ -35,7 +35,7 @@ pub(super) fn read(node: Node<'_>, headers: &[Snippet]) -> Option<Struct> {
         let (size, count, types) = field_type(field)?;
         let offset = end.next_multiple_of(size);
         (end, alignment) = (offset + size * count, alignment.max(size));
-        fields.push(Field { name: field.key.to_owned(), offset, types: Some(types) });
+        fields.push(Field { name: field.key.to_owned(), rust_name: rust_field(field.key), offset, types: Some(types) });
     }
     if fields.is_empty() {
         return node.fail(format!("the struct `{}` has no fields", node.key));
