@@ -8,6 +8,15 @@ use serde_json::{Value, json};
 /// Bad input, or no such device: exit status 2, with the cause on standard error.
 pub type Failure = Box<dyn std::error::Error + Send + Sync>;
 
+/// A [`Failure`] with more keys than `error` for `--json`.
+#[derive(Debug, thiserror::Error)]
+#[error("{summary}")]
+pub struct Detailed {
+    pub summary: String,
+    /// An object.
+    pub json: Value,
+}
+
 /// The result of a subcommand that ran.
 pub struct Report {
     /// For `--json`: an object.
@@ -35,7 +44,10 @@ pub fn finish(outcome: Result<Report, Failure>, as_json: bool) -> ExitCode {
             if !as_json {
                 return ExitCode::from(2);
             }
-            (json!({ "error": failure.to_string() }).to_string(), 2)
+            let details = failure.downcast_ref::<Detailed>();
+            let mut object = details.map_or(json!({}), |details| details.json.clone());
+            object["error"] = failure.to_string().into();
+            (object.to_string(), 2)
         }
     };
     match writeln!(io::stdout(), "{}", output.trim_end()) {

@@ -35,7 +35,9 @@ pub(crate) struct Spec {
     /// The text of its C headers, which are not templates.
 pub header: Vec<Line>,
     pub functions: Vec<Snippet>,
-    pub axes: Vec<Axis>,
+    /// The arguments that stand before those of each kernel with a body.
+pub args: Vec<Arg>,
+pub axes: Vec<Axis>,
     pub constants: Vec<Constant>,
     pub structs: Vec<Struct>,
     pub data: Variables,
@@ -152,6 +154,7 @@ pub(crate) enum Code {
     Wrapped { source: Snippet, entry: Named, defines: Vec<(Arc<str>, Snippet)> },
 }
 
+#[derive(Clone)]
 pub(crate) struct Arg {
     pub name: Named,
     pub ty: Named,
@@ -159,6 +162,7 @@ pub(crate) struct Arg {
     pub kind: Kind,
 }
 
+#[derive(Clone)]
 pub(crate) enum Kind {
     Value,
     Buffer { access: Access, len: Option<Bound>, count: Option<Bound> },
@@ -170,6 +174,7 @@ pub(crate) enum Access { Read, Write, ReadWrite, Scratch,
 }
 
 /// A formula that a length must equal or reach, or that a count must equal or stay within.
+#[derive(Clone)]
 pub(crate) struct Bound {
     pub formula: Named,
     pub exact: bool,

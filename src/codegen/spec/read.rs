@@ -11,13 +11,13 @@ use super::super::includes::verbatim;
 use super::super::{Diagnostic, Place};
 use super::node::{Document, Node, Table};
 use super::{
-    Axis, AxisValue, Constant, HostMode, Named, Pattern, Rule, Spec, Variables, camel_case, kernel,
+    Axis, AxisValue, Code, Constant, HostMode, Named, Pattern, Rule, Spec, Variables, args, camel_case, kernel,
     structs,
 };
 
 #[rustfmt::skip]
 pub(super) const KEYS: &[&str] = &[
-    "doc", "feature", "include", "host", "header", "functions", "axes", "constants", "structs", "data", "partials",
+    "doc", "feature", "include", "host", "header", "functions", "args", "axes", "constants", "structs", "data", "partials",
     "rule", "kernel",
 ];
 pub(super) const VALUE_KEYS: &[&str] = &["value", "doc", "feature"];
@@ -30,7 +30,10 @@ pub(crate) fn read(inputs: &Inputs, path: &Path) -> (Spec, Vec<Diagnostic>) {
     let reader = Reader { inputs, path, including: &[], foreign: false };
     reader.read_into(&mut spec, &mut HashSet::new(), None, &mut mistakes);
     spec.folders.push(inputs.root.clone());
-    if !spec.kernels.is_empty() {
+    for kernel in spec.kernels.iter_mut().filter(|kernel| matches!(kernel.code, Code::Body { .. })) {
+kernel.args.splice(..0, spec.args.iter().cloned());
+}
+if !spec.kernels.is_empty() {
         let place = Place { file: path.into(), line: 1 };
         for part in path.strip_prefix(&inputs.root).unwrap_or(path).with_extension("").iter() {
             let name =
@@ -110,7 +113,9 @@ spec.header.extend(headers.into_iter().flatten().flatten());
         spec.partials
             .extend(table.map("partials", |node| Some((node.key.to_owned(), node.snippet()?))));
         merge(&mut spec.data, table.get("data").map(Node::variables).unwrap_or_default());
-        replace(&mut spec.axes, table.map("axes", |node| self.axis(node)), |axis| &axis.name);
+        let args = table.list("args", |node| args::read(node, false)).unwrap_or_default();
+replace(&mut spec.args, args, |arg| &arg.name);
+replace(&mut spec.axes, table.map("axes", |node| self.axis(node)), |axis| &axis.name);
         replace(&mut spec.constants, table.map("constants", constant), |constant| &constant.name);
         let shared = table.map("structs", |node| Some(node.key));
 let structs = table.map("structs", |node| {
