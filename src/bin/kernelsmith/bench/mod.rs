@@ -1,0 +1,44 @@
+//! `kernelsmith bench`: each benchmark times the public API with default settings, and checks the
+//! result that it timed.
+
+mod sum;
+
+use kernelsmith::{Device, Result};
+
+use crate::options::DeviceOption;
+use crate::report::{Failure, Report};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    device: DeviceOption,
+    #[command(subcommand)]
+    benchmark: Benchmark,
+}
+
+#[derive(clap::Subcommand)]
+enum Benchmark {
+    /// The sum of an f64 vector.
+    Sum(sum::Args),
+}
+
+pub fn run(args: &Args) -> Result<Report, Failure> {
+    let device = args.device.open()?;
+    match &args.benchmark {
+        Benchmark::Sum(args) => sum::run(args, &device),
+    }
+}
+
+/// The microseconds that `call` takes as the mean of 20 queued calls: the middle one of five such
+/// means, after one call that loads the kernels.
+fn queued_microseconds(device: &Device, mut call: impl FnMut() -> Result<()>) -> Result<f64> {
+    const CALLS: u32 = 20;
+    call()?;
+    let mut means = [0.0; 5];
+    for mean in &mut means {
+        let time = device.time(|| (0..CALLS).try_for_each(|_| call()))?;
+        *mean = 1e6 * time.as_secs_f64() / f64::from(CALLS);
+    }
+    means.sort_by(f64::total_cmp);
+    Ok(means[2])
+}
