@@ -6,6 +6,7 @@
 //   KS_GROUP_IDS   the text asks for local or group ids
 //   KS_VECTORIZED  this is the copy for the CPU's vector units
 //   KS_CHECKED     accesses and barriers are checked
+// KS_COUNTER is the type in which the text compares its global id with its bound.
 
 // These three mirror src/device/host_abi.rs.
 struct ks_triple {
@@ -29,11 +30,16 @@ struct ks_worker {
 enum { KS_AT_BARRIER, KS_GROUP_DONE, KS_AT_CHECK };
 
 // Nothing takes the address of these, so that no store to a buffer can change them and the
-// optimiser keeps them in registers.
-static thread_local ks_triple ks_global_id, ks_local_id, ks_group_id, ks_group, ks_groups;
-static thread_local uint ks_dimensions;
-static thread_local char *ks_local, *ks_dynamic;
-static thread_local const ks_worker *ks_self;
+// optimiser keeps them in registers. Checked code runs on one thread at a time.
+#if KS_CHECKED
+#define KS_STATE static
+#else
+#define KS_STATE static thread_local
+#endif
+KS_STATE ks_triple ks_global_id, ks_local_id, ks_group_id, ks_group, ks_groups;
+KS_STATE bool ks_alone;
+KS_STATE char *ks_local, *ks_dynamic;
+KS_STATE const ks_worker *ks_self;
 
 #define KS_INLINE static inline __attribute__((always_inline, artificial))
 
@@ -53,7 +59,7 @@ static thread_local const ks_worker *ks_self;
 #endif
 
 #define KS_LAUNCH_BOUNDS(...)
-#define KS_CONSTANT(type, name) static thread_local type name;
+#define KS_CONSTANT(type, name) KS_STATE type name;
 #define KS_TABLE static const
 
 // Across a barrier, other work-items write through their own copies of a pointer.
@@ -67,7 +73,6 @@ static thread_local const ks_worker *ks_self;
 
 #define KS_PICK(triple, beyond) (dim == 0 ? triple.x : dim == 1 ? triple.y : dim == 2 ? triple.z : beyond)
 
-KS_INLINE uint get_work_dim() { return ks_dimensions; }
 KS_INLINE size_t get_global_id(uint dim) { return KS_PICK(ks_global_id, 0); }
 KS_INLINE size_t get_local_size(uint dim) { return KS_PICK(ks_group, 1); }
 KS_INLINE size_t get_num_groups(uint dim) { return KS_PICK(ks_groups, 1); }
@@ -84,7 +89,7 @@ KS_INLINE size_t get_group_id(uint dim) { return KS_PICK(ks_group_id, 0); }
 // Each declaration takes its place in the thread's arena as the program starts.
 static size_t ks_local_bytes;
 
-static inline size_t ks_reserve(size_t bytes, size_t alignment) {
+KS_UNCHECKED static inline size_t ks_reserve(size_t bytes, size_t alignment) {
     const size_t offset = (ks_local_bytes + alignment - 1) / alignment * alignment;
     ks_local_bytes = offset + bytes;
     return offset;
@@ -96,7 +101,9 @@ template <int id, class T> struct ks_slot {
 template <int id, class T>
 const size_t ks_slot<id, T>::offset = ks_reserve(sizeof(T), sizeof(T) >= 128 ? 128 : alignof(T));
 
+#if !KS_CHECKED
 #define KS_LOCAL_ADDRESS(type, name) (ks_local + ks_slot<__COUNTER__, type>::offset)
+#endif
 #define KS_LOCAL(type, name, bounds)      \
     typedef type ks_local_##name bounds; \
     ks_local_##name &name = *(ks_local_##name *)KS_LOCAL_ADDRESS(ks_local_##name, name)
@@ -108,23 +115,29 @@ KS_INLINE char *ks_dynamic_local() { return ks_dynamic; }
 #define CLK_LOCAL_MEM_FENCE 1
 #define CLK_GLOBAL_MEM_FENCE 2
 
-// Lets the other work-items of the group run, and then becomes this one again.
-KS_UNCHECKED __attribute__((noinline, unused)) static void ks_wait(uint event) {
+// Lets the other work-items of the group run, and then becomes this one again. Each frame that lies
+// between the kernel and the switch costs a mispredicted return.
+KS_INLINE void ks_wait(uint event, const void *place) {
     const ks_worker *const self = ks_self;
-    const ks_triple global_id = ks_global_id;
-    self->suspend(self->context, event, __builtin_return_address(0));
+    const size_t x = ks_global_id.x, y = ks_global_id.y, z = ks_global_id.z;
+    self->suspend(self->context, event, place);
     ks_self = self;
-    ks_global_id = global_id;
-    ks_local_id = self->item;
+    ks_global_id.x = x, ks_global_id.y = y, ks_global_id.z = z;
+    ks_local_id.x = self->item.x, ks_local_id.y = self->item.y, ks_local_id.z = self->item.z;
 }
 
-#if KS_BARRIERS
-KS_INLINE void barrier(uint) {
-    if (ks_group.x * ks_group.y * ks_group.z > 1) ks_wait(KS_AT_BARRIER);
+#if KS_CHECKED
+// The return address tells one barrier from another.
+KS_UNCHECKED __attribute__((noinline, unused)) static void barrier(uint) {
+    if (!ks_alone) ks_wait(KS_AT_BARRIER, __builtin_return_address(0));
 }
 #else
-// Headers may name it in functions that the text does not use.
-__attribute__((error("this barrier is hidden from the dialect; spell `barrier` out"))) void barrier(uint);
+// Without KS_BARRIERS, only functions that the kernel does not call can name it.
+KS_INLINE void barrier(uint) {
+    if (ks_alone) return;
+    if (!KS_BARRIERS) __builtin_trap();
+    ks_wait(KS_AT_BARRIER, nullptr);
+}
 #endif
 
 KS_INLINE void mem_fence(uint) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }

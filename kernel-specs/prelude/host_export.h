@@ -7,8 +7,15 @@
 
 #define KS_SET(index, name) name = ks_param<decltype(name)>::from(ks_this->constants[index]);
 
-KS_UNCHECKED __attribute__((flatten)) void ks_main(const ks_launch *ks_this, const ks_worker *ks_thread,
-                                                   size_t ks_first, size_t ks_last) {
+#if KS_CHECKED
+const ks_checks ks_own_checks = {KS_SITES, KS_PARAM_NAMES, ks_element_sizes(KS_ENTRY)};
+#define KS_CHECKS &ks_own_checks
+KS_UNCHECKED
+#else
+#define KS_CHECKS nullptr
+__attribute__((flatten))
+#endif
+void ks_main(const ks_launch *ks_this, const ks_worker *ks_thread, size_t ks_first, size_t ks_last) {
     KS_CONSTANTS
     ks_run<KS_ENTRY>(ks_this, ks_thread, ks_first, ks_last, KS_ENTRY);
 }
@@ -26,14 +33,11 @@ extern const void *const KS_VECTOR_SYMBOL;
 #else
 #define KS_VECTOR_COPY nullptr
 #endif
-#if !KS_CHECKED
-#define KS_SITES nullptr
-#endif
 
 // Mirrors `HostKernel` of src/device/host_abi.rs.
 extern const struct ks_kernel {
-    const void *ks_portable, *ks_vectorized, *ks_local_bytes, *ks_sites;
+    const void *ks_portable, *ks_vectorized, *ks_local_bytes, *ks_checked;
     size_t ks_barriers;
-} KS_SYMBOL = {(const void *)ks_main, KS_VECTOR_COPY, &ks_local_bytes, KS_SITES, KS_BARRIERS};
+} KS_SYMBOL = {(const void *)ks_main, KS_VECTOR_COPY, &ks_local_bytes, KS_CHECKS, KS_BARRIERS};
 #endif
 }

@@ -1,11 +1,14 @@
 // Runs a range of a launch's groups on one thread of the CPU.
 
-// An `int` counter lets the compiler see that `int i = get_global_id(0)` does not wrap. Wider
-// launches go to the portable copy.
+// GCC splits the loop over work-items at a guard such as `if (i < n)`, in place of masking each
+// access, if the counter has the guard's type and provably does not wrap. Launches that are wider
+// than this mask go to the portable copy.
 #if KS_VECTORIZED
-typedef int ks_counter;
+typedef KS_COUNTER ks_counter;
+#define KS_NARROW(id) ((id) & 0x3fffffff)
 #else
 typedef size_t ks_counter;
+#define KS_NARROW(id) (id)
 #endif
 
 // A buffer arrives as its address, and anything else as the address of its bytes.
@@ -21,24 +24,27 @@ template <class T> struct ks_param<T *> {
 };
 
 KS_INLINE void ks_enter_group(size_t index) {
-    const size_t row = index / ks_groups.x;
-    ks_group_id.x = index % ks_groups.x;
-    ks_group_id.y = row % ks_groups.y;
-    ks_group_id.z = row / ks_groups.y;
+    const size_t row = index < ks_groups.x ? 0 : index / ks_groups.x;
+    const size_t plane = row < ks_groups.y ? 0 : row / ks_groups.y;
+    ks_group_id.x = KS_NARROW(index - row * ks_groups.x);
+    ks_group_id.y = row - plane * ks_groups.y;
+    ks_group_id.z = plane;
 }
 
 #if KS_BARRIERS
 
-// Plays one work-item in each group. The group's others are coroutines on this thread.
+// Plays one work-item in each group. The group's others are coroutines on this thread, and the
+// first of them moves all on to the next group.
 template <auto kernel, class... Args>
 KS_UNCHECKED static inline void ks_run_items(size_t first, size_t end, Args... args) {
-    ks_local_id = ks_self->item;
+    const size_t x = ks_self->item.x, y = ks_self->item.y, z = ks_self->item.z;
+    ks_local_id.x = x, ks_local_id.y = y, ks_local_id.z = z;
     for (size_t index = first; index < end; ++index) {
-        if (index > first && ks_group.x * ks_group.y * ks_group.z > 1) ks_wait(KS_GROUP_DONE);
-        ks_enter_group(index);
-        ks_global_id.x = ks_group_id.x * ks_group.x + ks_local_id.x;
-        ks_global_id.y = ks_group_id.y * ks_group.y + ks_local_id.y;
-        ks_global_id.z = ks_group_id.z * ks_group.z + ks_local_id.z;
+        if (index > first && !ks_alone) ks_wait(KS_GROUP_DONE, nullptr);
+        if ((x | y | z) == 0) ks_enter_group(index);
+        ks_global_id.x = ks_group_id.x * ks_group.x + x;
+        ks_global_id.y = ks_group_id.y * ks_group.y + y;
+        ks_global_id.z = ks_group_id.z * ks_group.z + z;
         kernel(args...);
     }
 }
@@ -52,8 +58,8 @@ KS_UNCHECKED static inline void ks_run_items(size_t first, size_t end, Args... a
         ks_enter_group(index);
         const size_t in_row = ks_groups.x - ks_group_id.x;
         count = KS_GROUP_IDS ? 1 : end - index < in_row ? end - index : in_row;
-        const ks_counter from = ks_group_id.x * ks_group.x, to = from + count * ks_group.x;
-        if (KS_VECTORIZED && from < ks_counter(0)) __builtin_unreachable();
+        const ks_counter from = KS_NARROW(ks_group_id.x * ks_group.x);
+        const ks_counter to = KS_NARROW((ks_group_id.x + count) * ks_group.x);
         for (size_t z = 0; z < ks_group.z; ++z) {
             for (size_t y = 0; y < ks_group.y; ++y) {
                 ks_global_id.y = ks_group_id.y * ks_group.y + y;
@@ -88,7 +94,8 @@ KS_UNCHECKED static inline void ks_run(const ks_launch *launch, const ks_worker 
                                        size_t end, void (*)(Args...)) {
     ks_groups = launch->groups;
     ks_group = launch->group;
-    ks_dimensions = launch->dimensions;
+    ks_group.x = KS_NARROW(launch->group.x);
+    ks_alone = ks_group.x * ks_group.y * ks_group.z == 1;
     ks_local = worker->local;
     ks_dynamic = worker->dynamic_local;
     ks_self = worker;

@@ -2,7 +2,7 @@
 //! the other side.
 #![cfg_attr(not(feature = "host"), allow(dead_code))]
 
-use std::ffi::c_void;
+use std::ffi::{c_char, c_void};
 
 /// Runs the groups `first..end` of a launch, counted with the first dimension fastest.
 pub(super) type Runner = unsafe extern "C" fn(&Launch, &Worker, first: usize, end: usize);
@@ -13,24 +13,36 @@ pub(super) type Runner = unsafe extern "C" fn(&Launch, &Worker, first: usize, en
 pub struct HostKernel {
     /// Code for any CPU of the target.
     pub(super) portable: Runner,
-    /// Code for the vector units, and for ranges that `i32` can count along the first dimension.
+    /// Code for the vector units, and for fewer than 2^30 work-items along the first dimension.
     pub(super) vectorized: Option<&'static Runner>,
     /// The local memory that the text declares, which is summed up before `main` starts.
     pub(super) local_bytes: &'static usize,
-    /// In checked code, the first of a list of its calls, which ends with a null address.
-    pub(super) sites: *const Site,
+    /// Only checked code has these.
+    pub(super) checks: Option<&'static Checks>,
     /// If not 0, a runner plays only the work-item that its [`Worker`] names.
     pub(super) barriers: usize,
 }
 
-// SAFETY: everything that it points to is static, and constant once `main` has started.
-unsafe impl Sync for HostKernel {}
+/// What checked code tells about itself.
+#[derive(Debug)]
+#[repr(C)]
+pub(super) struct Checks {
+    /// A list that ends with a null address.
+    pub sites: *const Site,
+    /// The names of the parameters, with commas between them.
+    pub param_names: *const c_char,
+    /// For each parameter, the size of a buffer's elements.
+    pub element_sizes: *const usize,
+}
+
+// SAFETY: everything that it points to is static and constant.
+unsafe impl Sync for Checks {}
 
 /// A call in checked code, with the line of the spec that it belongs to.
 #[repr(C)]
 pub(super) struct Site {
     pub return_address: usize,
-    pub file: *const std::ffi::c_char,
+    pub file: *const c_char,
     pub line: usize,
 }
 
@@ -75,4 +87,33 @@ pub(super) enum Event {
     GroupDone,
     /// Checked code wants a verdict.
     Check,
+}
+
+/// The detail of [`Event::Check`].
+#[repr(C)]
+pub(super) struct Request {
+    pub kind: RequestKind,
+    /// An address or an index. The answer to [`RequestKind::Local`] goes here.
+    pub value: usize,
+    pub bytes: usize,
+    /// The name of a local array, or the type of an indexed one.
+    pub name: *const c_char,
+    /// The start of the chain of frame pointers.
+    pub frame: usize,
+    pub global_id: [usize; 3],
+}
+
+/// What checked code is about to do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(usize)]
+#[allow(dead_code, reason = "compiled kernels construct the values")]
+pub(super) enum RequestKind {
+    Read,
+    Write,
+    /// Use the local memory that the value identifies.
+    Local,
+    /// Take an index outside an array.
+    Index,
+    /// Divide an integer by zero.
+    Divide,
 }

@@ -10,6 +10,7 @@ use super::super::Diagnostic;
 use super::super::dialect::Header;
 use super::compiler::{Compiler, Pass};
 use super::messages::Failure;
+use super::sites;
 use super::source::Source;
 
 pub(super) struct Cache {
@@ -41,7 +42,7 @@ impl Cache {
         let headers = source.headers.iter().map(|header| self.provide(header));
         let headers = headers.collect::<Result<Vec<_>, _>>()?;
         let key = hash(&(compiler.identity(), &flags, headers, &source.text));
-        let stem = format!("{}-{key:016x}", source.stem);
+        let stem = format!("{:.120}-{key:016x}", source.symbol);
         lock(&self.used).insert(stem.clone());
         let result = format!("{stem}.{}", if pass.makes_code() { "o" } else { "ok" });
         if self.dir.join(&result).exists() {
@@ -51,7 +52,12 @@ impl Cache {
         let (input, partial) = (format!("{stem}.cpp"), format!("{stem}.part"));
         self.write(&input, &source.text)?;
         self.run(compiler, &flags, &input, &partial)?;
-        if !pass.makes_code() {
+        if pass == Pass::Checked {
+            let (path, assembly) = (self.dir.join(&partial), format!("{stem}.s"));
+            let text = fs::read(&path).map_err(|error| Diagnostic::io(path, &error))?;
+            self.write(&assembly, &sites::annotate(&String::from_utf8_lossy(&text), source))?;
+            self.run(compiler, &["-c".to_owned()], &assembly, &partial)?;
+        } else if !pass.makes_code() {
             self.write(&partial, "")?;
         }
         let path = self.dir.join(&result);

@@ -53,7 +53,9 @@ impl Compiler {
             return Err(missing(&tool.path().to_string_lossy(), &"it is neither GCC nor Clang"));
         }
         let command = tool.to_command();
-        let words = [command.get_program()].into_iter().chain(command.get_args());
+        // `-w` would also silence the warnings that `flags` turns into errors.
+        let args = command.get_args().filter(|&arg| arg != "-w");
+        let words = [command.get_program()].into_iter().chain(args);
         Ok(Self {
             x86_64: env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "x86_64"),
             debug_info: env::var("DEBUG").is_ok_and(|debug| debug != "false"),
@@ -103,8 +105,8 @@ impl Compiler {
 
     /// The folder to name specs relative to, so that a compiler cache serves every copy of a crate.
     /// A debugger needs their whole paths.
-    pub fn source_root(&self) -> Option<&Path> {
-        self.root.as_deref().filter(|_| !self.debug_info)
+    pub fn source_root(&self, pass: Pass) -> Option<&Path> {
+        self.root.as_deref().filter(|_| !self.debug_info && pass != Pass::Checked)
     }
 
     fn is_clang(&self) -> bool {
@@ -137,10 +139,15 @@ impl Compiler {
             match pass {
                 Pass::Syntax => "-fsyntax-only",
                 Pass::Flow => "-O0 -S",
-                Pass::Portable | Pass::Checked => "-O1 -c",
+                Pass::Portable => "-O1 -c",
+                Pass::Checked => "-O0 -g -fno-omit-frame-pointer -S",
                 Pass::Vectorized => "-O3 -c",
             },
         ];
+        if pass == Pass::Vectorized {
+            // The loop over work-items is split only at a comparison that has a branch to itself.
+            flags.push(either("--param=logical-op-non-short-circuit=0", ""));
+        }
         if pass == Pass::Vectorized && self.x86_64 {
             // The runtime asks the CPU for the same list.
             flags.push("-mavx2 -mfma -mf16c -mbmi -mbmi2 -mlzcnt -mpopcnt");
@@ -149,7 +156,17 @@ impl Compiler {
                 "",
             ));
         }
-        if self.debug_info && pass.makes_code() {
+        if pass == Pass::Checked {
+            // Each access calls a function of host_check.h, and no sanitizer's library is needed.
+            flags.push("-fsanitize=kernel-address,integer-divide-by-zero");
+            flags.push(either(
+                "-fsanitize=bounds-strict --param=asan-instrumentation-with-call-threshold=0 \
+                 --param=asan-stack=0 --param=asan-globals=0",
+                "-fsanitize=array-bounds -mllvm -asan-instrumentation-with-call-threshold=0 \
+                 -mllvm -asan-stack=0 -mllvm -asan-globals=0 \
+                 -mllvm -asan-kernel-mem-intrinsic-prefix",
+            ));
+        } else if self.debug_info && pass.makes_code() {
             flags.push("-g1");
         }
         flags.iter().flat_map(|line| line.split_whitespace()).map(String::from).collect()

@@ -48,13 +48,9 @@ fn parse(log: &str, source: &Source) -> Vec<Diagnostic> {
     let mut in_error = false;
     for line in log.lines() {
         let place = place(line, source);
-        if let Some((at, message)) = line.split_once(" error: ") {
+        if let Some((_, message)) = line.split_once(" error: ") {
             let place = place.or(led_here.take());
-            let message = reword(message);
-            found.push(match place {
-                Some(place) => place.error(message),
-                None => Diagnostic::new(format!("{at} {message}")),
-            });
+            found.push(Diagnostic { place, ..Diagnostic::new(reword(message)) });
             in_error = true;
         } else if line.contains(" warning: ") {
             (led_here, in_error) = (None, false);

@@ -3,7 +3,9 @@
 
 mod cache;
 mod compiler;
+mod counter;
 mod messages;
+mod sites;
 mod source;
 
 use std::path::Path;
@@ -45,6 +47,10 @@ pub(crate) fn build(units: &[Unit<'_>], dir: &Path, name: &str) -> Result<(), Er
     }
     println!("cargo:rerun-if-env-changed=KERNELSMITH_CHECKED");
     let all_checked = env::var_os("KERNELSMITH_CHECKED").is_some_and(|v| !v.is_empty() && v != "0");
+    let checked = all_checked || units.iter().any(|unit| unit.checked);
+    if checked && env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os != "linux") {
+        return Err(Diagnostic::new("checked kernels can only be built for Linux").into());
+    }
     let compiler = Compiler::for_cargo()?;
     let passes = |unit: &Unit<'_>| match unit.mode {
         HostMode::None => &[Pass::Syntax][..],
@@ -87,7 +93,7 @@ fn compile(
     let jobs: Vec<_> =
         units.iter().flat_map(|unit| passes(unit).iter().map(move |&pass| (unit, pass))).collect();
     let results = in_parallel(&jobs, |&(unit, pass)| {
-        let source = Source::new(unit, pass, compiler.source_root());
+        let source = Source::new(unit, pass, compiler.source_root(pass));
         let name = cache.obtain(&source, pass, compiler).map_err(|failure| {
             let found = failure.diagnostics(&source).into_iter();
             found.map(|diagnostic| diagnostic.in_variant(unit.label)).collect::<Vec<_>>()

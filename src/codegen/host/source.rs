@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::super::Place;
 use super::super::dialect::Header;
 use super::super::spec::HostMode;
-use super::Unit;
 use super::compiler::Pass;
+use super::{Unit, counter, sites};
 
 macro_rules! header {
     ($name:literal) => {
@@ -19,6 +19,7 @@ macro_rules! header {
 
 static CORE: Header = header!("host.h");
 static RUN: Header = header!("host_run.h");
+static CHECK: Header = header!("host_check.h");
 static EXPORT: Header = header!("host_export.h");
 
 /// A translation unit.
@@ -28,8 +29,8 @@ pub(super) struct Source {
     pub headers: Vec<&'static Header>,
     /// The spec's files, by their names in the text.
     pub files: HashMap<String, Arc<Path>>,
-    /// The start of the names of its files.
-    pub stem: String,
+    /// The name of the `HostKernel`.
+    pub symbol: String,
 }
 
 impl Source {
@@ -39,12 +40,13 @@ impl Source {
         let mut headers = Vec::new();
         for &header in &rendering.headers {
             match header.name {
+                "gpu.h" if pass == Pass::Checked => headers.extend([&CORE, &RUN, &CHECK]),
                 "gpu.h" => headers.extend([&CORE, &RUN]),
                 _ => headers.push(header),
             }
         }
-        let stem = unit.symbol.chars().take(120).collect();
-        let mut source = Self { text: String::new(), headers, files: HashMap::new(), stem };
+        let symbol = unit.symbol.to_owned();
+        let mut source = Self { text: String::new(), headers, files: HashMap::new(), symbol };
         source.define_switches(unit, pass);
         source.text.push_str("namespace {\n");
         for header in &source.headers {
@@ -67,8 +69,9 @@ impl Source {
             ("KS_ATOMICS", translation.atomics),
             ("KS_GROUP_IDS", group_ids),
             ("KS_VECTORIZED", pass == Pass::Vectorized),
-            ("KS_CHECKED", false),
+            ("KS_CHECKED", pass == Pass::Checked),
         ];
+        let site_table = sites::table(self);
         let mut define = |name: &str, value: &dyn std::fmt::Display| {
             let _ = writeln!(self.text, "#define {name} {value}");
         };
@@ -80,7 +83,14 @@ impl Source {
         define("KS_CONSTANTS", &constants);
         define("KS_ENTRY", &unit.entry);
         define("KS_SYMBOL", &if unit.symbol.is_empty() { "ks_symbol" } else { unit.symbol });
-        if matches!(unit.mode, HostMode::Optimized) && pass != Pass::Checked {
+        if pass == Pass::Vectorized {
+            define("KS_COUNTER", &counter::guard_type(&translation.hip.text));
+        }
+        if pass == Pass::Checked {
+            let names: Vec<_> = translation.parameters.iter().map(|p| p.name.as_str()).collect();
+            define("KS_PARAM_NAMES", &format_args!("\"{}\"", names.join(",")));
+            define("KS_SITES", &site_table);
+        } else if matches!(unit.mode, HostMode::Optimized) {
             define("KS_VECTOR_SYMBOL", &format_args!("{}_vectorized", unit.symbol));
         }
     }

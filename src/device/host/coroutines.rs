@@ -8,6 +8,7 @@ use corosensei::stack::{DefaultStack, Stack, StackPointer};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
 use super::super::host_abi::{Event, Worker};
+use super::checked::Checker;
 use super::out_of_memory;
 use super::scratch::Task;
 use crate::Result;
@@ -26,7 +27,7 @@ pub(super) struct Stop {
 #[derive(Default)]
 pub(super) struct Team {
     spare: Vec<ItemStack>,
-    /// Empty between runs, like `stops`.
+    /// Empty between runs.
     items: Vec<Coroutine<(), Stop, (), ItemStack>>,
     stops: Vec<Stop>,
 }
@@ -34,9 +35,16 @@ pub(super) struct Team {
 // SAFETY: no coroutine outlasts `run`, and a spare stack is only memory.
 unsafe impl Send for Team {}
 
+/// What `suspend` gets back from a kernel.
+struct Context<'a> {
+    yielder: &'a Yielder<(), Stop>,
+    checker: Option<&'a Checker>,
+    stack: Range<usize>,
+}
+
 impl Team {
-    /// Runs the groups, with one coroutine for each local id. After each round of turns, `inspect`
-    /// sees where all have stopped.
+    /// Runs the groups, with one coroutine for each local id. A task that needs none gets a single
+    /// one, so that the checker can abandon it.
     ///
     /// # Safety
     /// As for `Scratch::run`, and the worker has the task's local memory.
@@ -45,27 +53,29 @@ impl Team {
         task: &Task<'_>,
         worker: Worker,
         groups: Range<usize>,
-        mut inspect: impl FnMut(&[Stop]) -> Result<()>,
+        checker: Option<&Checker>,
     ) -> Result<()> {
-        let [nx, ny, nz] = task.launch.group;
+        let (first, end) = (groups.start, groups.end);
+        let ([nx, ny, nz], mut groups) =
+            if task.coroutines { (task.launch.group, groups) } else { ([1; 3], first..first + 1) };
         while self.spare.len() < nx * ny * nz {
             self.spare.push(ItemStack::new(self.spare.len())?);
         }
         let ids = (0..nz).flat_map(|z| (0..ny).flat_map(move |y| (0..nx).map(move |x| [x, y, z])));
         let first_stack = self.spare.len() - nx * ny * nz;
         for (item, stack) in ids.zip(self.spare.drain(first_stack..)) {
-            let (first, end) = (groups.start, groups.end);
+            let (bounds, worker) = (stack.limit().get()..stack.base().get(), &worker);
             let play = move |yielder: &Yielder<(), Stop>, ()| {
-                let context = ptr::from_ref(yielder).cast();
-                let worker = Worker { item, suspend: Some(suspend), context, ..worker };
+                let context = Context { yielder, checker, stack: bounds };
+                let context = ptr::from_ref(&context).cast();
+                let worker = Worker { item, suspend: Some(suspend), context, ..*worker };
                 // SAFETY: the caller vouches for the task, and `context` suits `suspend`.
                 unsafe { (task.runner)(task.launch, &worker, first, end) };
             };
-            // SAFETY: the coroutine ends below, while `task` is still borrowed.
+            // SAFETY: the coroutine ends below, while all that it borrows is alive.
             self.items.push(unsafe { Coroutine::with_stack_unchecked(stack, play) });
         }
-        let result = groups.into_iter().try_for_each(|_| self.run_group(&mut inspect));
-        self.stops.clear();
+        let result = groups.try_for_each(|group| self.run_group(group, checker));
         for mut item in self.items.drain(..) {
             // SAFETY: the frames of a kernel own nothing, so they can be abandoned.
             unsafe { item.force_reset() };
@@ -74,8 +84,8 @@ impl Team {
         result
     }
 
-    /// A work-item that ends early holds no barrier up, as on a GPU.
-    fn run_group(&mut self, inspect: &mut impl FnMut(&[Stop]) -> Result<()>) -> Result<()> {
+    /// Unless it is checked, a work-item that ends early holds no barrier up, as on a GPU.
+    fn run_group(&mut self, group: usize, checker: Option<&Checker>) -> Result<()> {
         self.stops.clear();
         self.stops.resize(self.items.len(), Stop { event: Event::Barrier, detail: 0 });
         loop {
@@ -89,7 +99,9 @@ impl Team {
                     waiting |= stop.event == Event::Barrier;
                 }
             }
-            inspect(&self.stops)?;
+            if let Some(checker) = checker {
+                checker.after_round(group, &self.stops)?;
+            }
             if !waiting {
                 return Ok(());
             }
@@ -98,11 +110,17 @@ impl Team {
 }
 
 /// # Safety
-/// `context` is the yielder of the running coroutine.
+/// `context` is that of the running coroutine, and the detail of a check is a request.
 unsafe extern "C" fn suspend(context: *const c_void, event: Event, detail: *const c_void) {
     // SAFETY: the caller vouches for it.
-    let yielder = unsafe { &*context.cast::<Yielder<(), Stop>>() };
-    yielder.suspend(Stop { event, detail: detail as usize });
+    let context = unsafe { &*context.cast::<Context<'_>>() };
+    if let (Event::Check, Some(checker)) = (event, context.checker) {
+        // SAFETY: the caller vouches for the request, which it made on this stack.
+        if unsafe { checker.allows(&mut *detail.cast_mut().cast(), &context.stack) } {
+            return;
+        }
+    }
+    context.yielder.suspend(Stop { event, detail: detail as usize });
 }
 
 /// A stack whose top is shifted, so that the frames of a group spread over the cache's sets.

@@ -2,11 +2,13 @@
 //!
 //! Work is done by the time its call returns, so the queue is one lock.
 
+mod checked;
 mod coroutines;
 mod machine;
 mod memory;
 mod pool;
 mod program;
+mod regions;
 mod scratch;
 
 use std::any::Any;

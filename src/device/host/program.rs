@@ -11,7 +11,7 @@ use arrayvec::ArrayVec;
 use super::super::backend::{Grid, Param, Program, Source};
 use super::super::host_abi::{HostKernel, Launch, Runner};
 use super::scratch::{Scratch, Task};
-use super::{MAX_GROUP_SIZE, Queue, address, machine};
+use super::{MAX_GROUP_SIZE, Queue, address, checked, machine};
 use crate::{Error, Result};
 
 /// Twice the generator's limit.
@@ -130,7 +130,7 @@ impl Program for HostProgram {
             constants: self.constant_addresses.as_ptr().cast(),
         };
         let group_size: usize = grid.group.iter().product();
-        let narrow = grid.groups[0] * grid.group[0] <= i32::MAX as usize;
+        let narrow = grid.groups[0] * grid.group[0] < 1 << 30;
         let dynamic_offset = self.local_memory().next_multiple_of(128);
         let task = Task {
             runner: self.vectorized.filter(|_| narrow).unwrap_or(self.kernel.portable),
@@ -139,6 +139,11 @@ impl Program for HostProgram {
             dynamic_offset,
             local_bytes: dynamic_offset + dynamic_bytes,
         };
+        if let Some(checks) = self.kernel.checks {
+            let scratch = &mut *self.queue.turn();
+            // SAFETY: the caller vouches for the types and spans, and the code checks the rest.
+            return unsafe { checked::run(&self.name, checks, scratch, &task, params, count) };
+        }
         // SAFETY: the caller vouches for the parameters and the grid.
         unsafe { self.spread(&task, count, group_size) }
     }

@@ -17,6 +17,7 @@ pub(super) struct Scratch {
 }
 
 /// A launch that is ready to run.
+#[derive(Clone, Copy)]
 pub(super) struct Task<'a> {
     pub runner: Runner,
     pub launch: &'a Launch,
@@ -50,7 +51,7 @@ impl Scratch {
         // coroutines, the text has no barrier or the group has one work-item, and nothing suspends.
         unsafe {
             if task.coroutines {
-                return self.team.run(task, worker, groups, |_| Ok(()));
+                return self.team.run(task, worker, groups, None);
             }
             (task.runner)(task.launch, &worker, groups.start, groups.end);
         }
