@@ -1,0 +1,50 @@
+//! Builds the specs plainly and checked, with the default compiler and with Clang.
+//!
+//! The generator takes its settings from the environment, so each build is a run of this program of
+//! its own. The tests run it too, on specs that they write.
+
+use std::env;
+use std::path::Path;
+use std::process::Command;
+
+use kernelsmith::codegen::{Builder, Error};
+
+fn main() -> Result<(), Error> {
+    let args: Vec<String> = env::args().skip(1).collect();
+    if let [specs, mode] = &args[..] {
+        let builder = Builder::new(specs).backends("host").checked(mode == "checked");
+        return match mode.as_str() {
+            "check" => builder.check(Path::new("out")).error.map_or(Ok(()), Err),
+            _ => builder.generate(),
+        };
+    }
+
+    let program = env::current_exe().expect("the build script has a path");
+    println!("cargo:rustc-env=GENERATOR={}", program.display());
+    for key in ["TARGET", "HOST"] {
+        println!("cargo:rustc-env={key}={}", env::var(key).expect("Cargo sets it"));
+    }
+    let runs = |name: &String| Command::new(name).arg("--version").output().is_ok();
+    let versions = (15..30).rev().map(|version| format!("clang++-{version}"));
+    let clang = ["clang++".to_owned()].into_iter().chain(versions).find(runs);
+    println!("cargo:rustc-check-cfg=cfg(clang)");
+    let mut compilers = vec![("default", None)];
+    match &clang {
+        Some(clang) => {
+            println!("cargo:rustc-cfg=clang\ncargo:rustc-env=CLANG={clang}");
+            compilers.push(("clang", Some(("CXX", clang))));
+        }
+        None => println!("cargo:warning=skipped: the tests with Clang, which is not installed"),
+    }
+
+    for (compiler, choice) in compilers {
+        for (specs, mode) in [("kernel-specs", "plain"), ("checked-specs", "checked")] {
+            let name = format!("{compiler}_{mode}");
+            let out = Path::new(&env::var_os("OUT_DIR").expect("Cargo sets it")).join(&name);
+            let mut run = Command::new(&program);
+            run.args([specs, mode]).env("OUT_DIR", out).env("CARGO_PKG_NAME", &name).envs(choice);
+            assert!(run.status().is_ok_and(|status| status.success()), "{name} does not build");
+        }
+    }
+    Ok(())
+}
