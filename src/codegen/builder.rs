@@ -53,6 +53,8 @@ pub struct Checked {
 pub struct CheckedVariant {
     /// Its name, such as `blas::axpy (real = f32)`.
     pub label: String,
+    /// The kernel function's name in the text.
+    pub entry: String,
     /// The names of its constants. Each needs a macro, `KS_VALUE_` and the name.
     pub constants: Vec<String>,
     /// The headers that go before the OpenCL text.
@@ -164,6 +166,7 @@ impl Builder {
             let variants = kernels.iter().flat_map(|kernel| {
                 kernel.programs.iter().map(|program| CheckedVariant {
                     label: program.label.clone(),
+                    entry: program.translation.entry.clone(),
                     constants: kernel.constant_names().into_iter().map(str::to_owned).collect(),
                     headers: program
                         .translation
@@ -202,12 +205,11 @@ impl Builder {
         for path in paths.iter().filter(|path| {
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
         }) {
-            let (spec, found) = spec::read(inputs, path);
-            let wanted =
-                !spec.kernels.is_empty() && features.missing(spec.feature.as_ref()).is_none();
+            let (spec, found) = spec::read(inputs, features, path);
+            
             mistakes.extend(features.check(&spec));
             // What follows from a half-read spec would only mislead.
-            specs.extend((wanted && found.is_empty()).then_some((spec, path)));
+            specs.extend((!spec.kernels.is_empty() && found.is_empty()).then_some((spec, path)));
             mistakes.extend(found);
         }
         specs.sort_by(|a, b| a.0.module.cmp(&b.0.module));

@@ -33,6 +33,11 @@ impl Report {
     }
 }
 
+/// `1 kernel`, or `2 kernels`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// Prints the outcome, and gives the exit status.
 pub fn finish(outcome: Result<Report, Failure>, as_json: bool) -> ExitCode {
     let (output, status) = match outcome {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::super::diagnostic::suggestion;
+use super::super::features::Features;
 use super::super::files::{Inputs, LIBRARY, MAX_DEPTH, Snippet};
 use super::super::includes::verbatim;
 use super::super::{Diagnostic, Place};
@@ -25,9 +26,10 @@ pub(super) const CONSTANT_KEYS: &[&str] = &["type", "doc"];
 pub(super) const RULE_KEYS: &[&str] = &["when", "unless", "kernels", "exclude", "feature", "host"];
 
 /// Reads the spec at `path`, which lies below the root. With mistakes, what could be read comes too.
-pub(crate) fn read(inputs: &Inputs, path: &Path) -> (Spec, Vec<Diagnostic>) {
+/// One whose feature is off comes back without kernels.
+pub(crate) fn read(inputs: &Inputs, features: &Features, path: &Path) -> (Spec, Vec<Diagnostic>) {
     let (mut spec, mut mistakes) = (Spec::default(), Vec::new());
-    let reader = Reader { inputs, path, including: &[], foreign: false };
+    let reader = Reader { inputs, features, path, including: &[], foreign: false };
     reader.read_into(&mut spec, &mut HashSet::new(), None, &mut mistakes);
     spec.folders.push(inputs.root.clone());
     for kernel in spec.kernels.iter_mut().filter(|kernel| matches!(kernel.code, Code::Body { .. })) {
@@ -49,6 +51,7 @@ if !spec.kernels.is_empty() {
 /// Reads one file.
 pub(super) struct Reader<'a> {
     inputs: &'a Inputs,
+features: &'a Features,
     path: &'a Path,
     /// The files that led here.
     including: &'a [PathBuf],
@@ -90,14 +93,18 @@ impl Reader<'_> {
             Err(mistake) => return mistakes.push(mistake),
         };
         let table = Node { document: &document, key: "the spec", value: &value }.table(KEYS);
-        spec.folders.push(self.folder().to_owned());
+        if self.including.is_empty() {
+ spec.feature = self.feature(&table);
+ if self.features.missing(spec.feature.as_ref()).is_some() { return; }
+}
+spec.folders.push(self.folder().to_owned());
         let including = [self.including, &[identity]].concat();
         for name in table.list("include", Node::named).unwrap_or_default() {
             let path = self.inputs.locate(&name.text, self.folder());
             let foreign = self.foreign
                 || (name.text.starts_with(LIBRARY) && !path.starts_with(&self.inputs.root));
             let reader =
-                Reader { inputs: self.inputs, path: &path, including: &including, foreign };
+                Reader { path: &path, including: &including, foreign, ..*self };
             reader.read_into(spec, seen, Some(&name.place), mistakes);
         }
         self.top_level(&table, spec);
@@ -105,7 +112,7 @@ impl Reader<'_> {
     }
 
     fn top_level(&self, table: &Table<'_>, spec: &mut Spec) {
-        (spec.doc, spec.feature) = (table.doc(), self.feature(table));
+        spec.doc = table.doc();
         spec.host = self.host(table).or(spec.host);
         let headers = table.list("header", |node| node.accept(verbatim(self.inputs, &self.file(node)?)));
 spec.header.extend(headers.into_iter().flatten().flatten());

@@ -1,7 +1,10 @@
 mod buffers;
 mod checks;
 mod format;
+mod profile;
 mod sequences;
+mod structs;
+mod tuning;
 mod threads;
 
 /// The message of an error that must come.
