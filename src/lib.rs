@@ -21,6 +21,8 @@ mod scalar;
 #[cfg(feature = "sparse")]
 pub mod sparse;
 pub mod testing;
+#[cfg(feature = "vector")]
+pub mod vector;
 
 pub use bytemuck;
 pub use device::{
