@@ -134,6 +134,23 @@ impl<N> Formula<N> {
     }
 }
 
+#[allow(dead_code, reason = "only the generator writes C")]
+impl Formula<String> {
+    /// The formula as a constant expression of C, for values that are not negative.
+    pub fn to_c(&self) -> String {
+        let (op, [a, b]) = match self {
+            Self::Number(value) => return value.to_string(),
+            Self::Name(name) => return name.clone(),
+            Self::Apply(op, sides) => (*op, sides.each_ref().map(Self::to_c)),
+        };
+        match LEVELS.into_iter().flatten().find(|(_, infix)| *infix == op) {
+            Some((symbol, _)) => format!("({a} {symbol} {b})"),
+            None if op == Op::DivCeil => format!("(({a} + {b} - 1) / {b})"),
+            None => format!("({a} {} {b} ? {a} : {b})", if op == Op::Min { '<' } else { '>' }),
+        }
+    }
+}
+
 struct Parser<'a> {
     rest: &'a str,
     depth: usize,

@@ -111,13 +111,15 @@ impl Assembler<'_, '_> {
         Ok(lines)
     }
 
-    /// The group size, where the variant alone decides it.
-    pub fn fixed_group(&self) -> Result<Option<[usize; 3]>, Diagnostic> {
+    /// The group size as C expressions, if it is known at `load`.
+    pub fn fixed_group(&self) -> Result<Option<[String; 3]>, Diagnostic> {
         let formulas = &self.signature.kernel.group;
-        let mut group = [1; 3];
+        let mut group = ["1"; 3].map(str::to_owned);
         for (side, formula) in group.iter_mut().zip(formulas) {
-            match self.signature.fixed(formula, self.numbers)? {
-                Some(0) => return Err(formula.place.error("a group cannot be empty")),
+            match self.signature.at_load(formula, self.numbers)? {
+                Some(size) if size == "0" => {
+                    return Err(formula.place.error("a group cannot be empty"));
+                }
                 Some(size) => *side = size,
                 None => return Ok(None),
             }
@@ -212,4 +214,3 @@ fn layout_assertions(shared: &Struct) -> Vec<Line> {
     }
     lines
 }
-

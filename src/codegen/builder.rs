@@ -206,7 +206,7 @@ impl Builder {
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
         }) {
             let (spec, found) = spec::read(inputs, features, path);
-            
+
             mistakes.extend(features.check(&spec));
             // What follows from a half-read spec would only mislead.
             specs.extend((!spec.kernels.is_empty() && found.is_empty()).then_some((spec, path)));

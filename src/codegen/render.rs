@@ -135,17 +135,17 @@ fn program(
         (assembler.program().map_err(blame)?, assembler.fixed_group().map_err(blame)?);
     let text: String = lines.iter().flat_map(|line| [line.text.as_str(), "\n"]).collect();
     let places: Vec<Place> = lines.into_iter().map(|line| line.place).collect();
-    let groups_per_unit =
-        signature.kernel.groups_per_unit.as_ref().map(|formula| signature.fixed(formula, &numbers));
+    let groups_per_unit = signature
+        .kernel
+        .groups_per_unit
+        .as_ref()
+        .map(|formula| signature.at_load(formula, &numbers));
+    let groups_per_unit = groups_per_unit.transpose().map_err(blame)?.flatten();
     let request = dialect::Request {
         text: &text,
         entry: &signature.entry(),
         constants: &kernel.constant_names(),
-        groups_per_unit: groups_per_unit
-            .transpose()
-            .map_err(blame)?
-            .flatten()
-            .map(|groups| groups as u64),
+        groups_per_unit: groups_per_unit.as_deref(),
     };
     let translation = dialect::translate(&request).map_err(|faults| -> Vec<Diagnostic> {
         let place = |line: usize| places.get(line).unwrap_or(&signature.kernel.name.place);

@@ -247,6 +247,7 @@ impl<'a> Signature<'a> {
         #[derive(Clone, Copy, PartialEq)]
         enum Scope {
             Variant,
+            Load,
             Values,
             Launch,
         }
@@ -254,7 +255,7 @@ impl<'a> Signature<'a> {
         let mut formulas: Vec<(&Named, Scope)> =
             kernel.range.iter().chain(&kernel.group).map(|f| (f, Scope::Values)).collect();
         formulas.extend(kernel.requires.iter().map(|formula| (formula, Scope::Launch)));
-        formulas.extend(kernel.groups_per_unit.iter().map(|formula| (formula, Scope::Variant)));
+        formulas.extend(kernel.groups_per_unit.iter().map(|formula| (formula, Scope::Load)));
         for arg in &kernel.args {
             match &arg.kind {
                 Kind::Value => {}
@@ -274,6 +275,15 @@ impl<'a> Signature<'a> {
                     Some((_, false)) => "is no integer",
                     Some(_) if scope == Scope::Variant => {
                         "is not known at build time; use a number, an axis or data"
+                    }
+                    Some(_)
+                        if scope == Scope::Load
+                            && !self
+                                .constants
+                                .iter()
+                                .any(|(constant, _)| constant.name.text == name) =>
+                    {
+                        "is not known at `load`"
                     }
                     Some(_) => continue,
                     None if LAUNCH_SIZES.contains(&name) && scope == Scope::Launch => continue,

@@ -194,6 +194,29 @@ impl<'a> Signature<'a> {
         self.numbers.iter().map(value).collect()
     }
 
+    /// A formula as an expression for a GPU's compiler, if it is known at `load`.
+    pub fn at_load(&self, formula: &Named, numbers: &[i64]) -> Result<Option<String>, Diagnostic> {
+        if let Some(value) = self.fixed(formula, numbers)? {
+            return Ok(Some(value.to_string()));
+        }
+        let mut lookup = |name: &&str| match self
+            .numbers
+            .iter()
+            .zip(numbers)
+            .find(|(number, _)| number.text == *name)
+        {
+            Some((_, &value)) => Ok(Formula::Number(value.into())),
+            None if self.constants.iter().any(|(constant, _)| constant.name.text == *name) => {
+                Ok(Formula::Name(format!("(long)KS_VALUE_{name}")))
+            }
+            None => Err(()),
+        };
+        Ok(Formula::parse(&formula.text)
+            .ok()
+            .and_then(|parsed| parsed.bind(&mut lookup).ok())
+            .map(|bound| bound.to_c()))
+    }
+
     /// The value of a formula that names template variables only, and `None` for any other.
     pub fn fixed(&self, formula: &Named, numbers: &[i64]) -> Result<Option<usize>, Diagnostic> {
         let mut lookup = |name: &&str| {

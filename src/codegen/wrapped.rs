@@ -10,7 +10,7 @@ use super::{Diagnostic, Place};
 pub(super) fn disagreements(
     signature: &Signature<'_>,
     variant: &Variant<'_>,
-    group: Option<[usize; 3]>,
+    group: Option<[String; 3]>,
     translation: &Translation,
     places: &[Place],
 ) -> Vec<Diagnostic> {
@@ -31,7 +31,8 @@ pub(super) fn disagreements(
             arg.name.text
         )))
     });
-    let required = translation.group.filter(|required| Some(*required) != group);
+    let required =
+        translation.group.filter(|required| Some(required.map(|side| side.to_string())) != group);
     let group = required.map(|required| {
         kernel
             .place

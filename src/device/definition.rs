@@ -76,7 +76,7 @@ pub enum Kind {
     /// As one buffer or several.
     Buffer {
         /// What the kernel does with it.
-access: Access,
+        access: Access,
         /// The length of each buffer.
         len: Len,
         /// The number of buffers.

@@ -31,9 +31,9 @@ type ProgramKey = (usize, Vec<u8>);
 type ProgramSlot = Arc<Mutex<Option<Arc<dyn Program>>>>;
 
 struct Shared {
-profiler: Profiler,
-/// What tuning found, also where the cache cannot be written.
-winners: Mutex<HashMap<String, String>>,
+    profiler: Profiler,
+    /// What tuning found, also where the cache cannot be written.
+    winners: Mutex<HashMap<String, String>>,
     programs: Mutex<HashMap<ProgramKey, ProgramSlot>>,
     backend: Box<dyn Backend>,
     in_use: AtomicU64,
@@ -56,20 +56,30 @@ pub struct MemoryUse {
 impl Device {
     pub(super) fn new(backend: Box<dyn Backend>) -> Self {
         let [in_use, peak, allocations] = Default::default();
-        Self(Arc::new(Shared { profiler: Profiler::new(), winners: Mutex::default(), programs: Mutex::default(), backend, in_use, peak, allocations }))
+        Self(Arc::new(Shared {
+            profiler: Profiler::new(),
+            winners: Mutex::default(),
+            programs: Mutex::default(),
+            backend,
+            in_use,
+            peak,
+            allocations,
+        }))
     }
 
     pub(super) fn backend(&self) -> &dyn Backend {
         &*self.0.backend
     }
 
-    pub(super) fn profiler(&self) -> &Profiler { &self.0.profiler }
+    pub(super) fn profiler(&self) -> &Profiler {
+        &self.0.profiler
+    }
 
-pub(super) fn winners(&self) -> MutexGuard<'_, HashMap<String, String>> {
- self.0.winners.lock().unwrap_or_else(PoisonError::into_inner)
-}
+    pub(super) fn winners(&self) -> MutexGuard<'_, HashMap<String, String>> {
+        self.0.winners.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 
-/// Its name and limits.
+    /// Its name and limits.
     pub fn info(&self) -> &DeviceInfo {
         self.backend().info()
     }

@@ -24,8 +24,8 @@ pub(super) struct Loaded {
     pub definition: &'static Definition,
     pub variant: &'static Variant,
     /// The bytes of each constant.
-pub constants: Vec<Box<[u8]>>,
-pub plan: Plan,
+    pub constants: Vec<Box<[u8]>>,
+    pub plan: Plan,
     pub program: Arc<dyn Program>,
     pub device: Device,
 }
@@ -84,7 +84,15 @@ impl Kernel {
         let free_group =
             grid::default_group(device.info(), program.max_group_size(), plan.range.len());
         let constants = constants.bytes.into_iter().map(Box::from).collect();
-Ok(Self { loaded: Arc::new(Loaded { definition, variant, constants, plan, program, device: device.clone() }),
+        Ok(Self {
+            loaded: Arc::new(Loaded {
+                definition,
+                variant,
+                constants,
+                plan,
+                program,
+                device: device.clone(),
+            }),
             free_group,
         })
     }

@@ -29,14 +29,21 @@ impl Kernel {
     pub unsafe fn launch(&self, arguments: &Arguments<'_>) -> Result<()> {
         let Loaded { device, program, .. } = &*self.loaded;
         self.prepare(arguments, |grid, params| {
-            let command = || Command::Launch(Launch::new(program, *grid, params, self.call(arguments)));
-            if device.try_record(command, arguments.operands().map(|operand| operand.region.allocation)) {
+            let command =
+                || Command::Launch(Launch::new(program, *grid, params, self.call(arguments)));
+            if device
+                .try_record(command, arguments.operands().map(|operand| operand.region.allocation))
+            {
                 return Ok(());
             }
             // SAFETY: the parameters follow the definition, and all limits were checked. The caller
             // answers for the body.
             let launch = || unsafe { program.launch(grid, params) };
-            if device.profiler().is_on() { device.profiled(self.call(arguments), launch) } else { launch() }
+            if device.profiler().is_on() {
+                device.profiled(self.call(arguments), launch)
+            } else {
+                launch()
+            }
         })
     }
 
@@ -46,23 +53,41 @@ impl Kernel {
     }
 
     /// Each buffer of a list that has passed the checks, with its argument.
-    pub(super) fn buffers<'a, 'b>(&'b self, arguments: &'b Arguments<'a>) -> impl Iterator<Item = (&'b Argument, &'b Operand<'a>)> {
+    pub(super) fn buffers<'a, 'b>(
+        &'b self,
+        arguments: &'b Arguments<'a>,
+    ) -> impl Iterator<Item = (&'b Argument, &'b Operand<'a>)> {
         let mut given = Given::new();
         let _ = self.loaded.gather(&arguments.entries, &mut given, &mut [0; MAX_PARAMS + 2]);
         let each = self.loaded.plan.args.iter().zip(given);
-        each.flat_map(|(arg, entries)| entries.iter().filter_map(move |entry| Some((arg, entry.operand()?))))
+        each.flat_map(|(arg, entries)| {
+            entries.iter().filter_map(move |entry| Some((arg, entry.operand()?)))
+        })
     }
 
     #[cold]
     fn call(&self, arguments: &Arguments<'_>) -> Call {
-        let passes = |arg: &Argument| if matches!(arg.passing, Passing::Buffer { access: Access::ReadWrite, .. }) { 2 } else { 1 };
-        let bytes = self.buffers(arguments).map(|(arg, operand)| passes(arg) * operand.region.bytes as u64).sum();
+        let passes = |arg: &Argument| {
+            if matches!(arg.passing, Passing::Buffer { access: Access::ReadWrite, .. }) {
+                2
+            } else {
+                1
+            }
+        };
+        let bytes = self
+            .buffers(arguments)
+            .map(|(arg, operand)| passes(arg) * operand.region.bytes as u64)
+            .sum();
         Call { kernel: self.definition().name, variant: self.variant().values, bytes }
     }
 
     /// Checks the arguments, and hands the launch to `submit` unless its range is empty.
     #[inline]
-    fn prepare(&self, arguments: &Arguments<'_>, submit: impl FnOnce(&Grid, &[Param<'_>]) -> Result<()>) -> Result<()> {
+    fn prepare(
+        &self,
+        arguments: &Arguments<'_>,
+        submit: impl FnOnce(&Grid, &[Param<'_>]) -> Result<()>,
+    ) -> Result<()> {
         let loaded = &*self.loaded;
         let mut slots: Slots = [0; MAX_PARAMS + 2];
         let mut given = Given::new();
@@ -102,16 +127,17 @@ impl Kernel {
         if loaded.definition.passes_lengths {
             params.extend(lengths.iter().map(|len| Param::Value(bytemuck::bytes_of(len))));
         }
-if grid.groups.contains(&0) { Ok(()) } else { submit(&grid, &params) }
-}
+        if grid.groups.contains(&0) { Ok(()) } else { submit(&grid, &params) }
+    }
 
     /// Works out the launch's shape, and notes it in its slots.
     fn grid(&self, slots: &mut Slots) -> Result<Grid> {
         let Loaded { definition, plan, device, program, .. } = &*self.loaded;
         let sizes = |formulas: &[Bound], mut sizes: [usize; 3]| -> Result<[usize; 3]> {
             for (size, formula) in sizes.iter_mut().zip(formulas) {
-                *size =
-                    formula.size(slots).map_err(|problem| self.loaded.blame(std::slice::from_ref(formula), problem))?;
+                *size = formula
+                    .size(slots)
+                    .map_err(|problem| self.loaded.blame(std::slice::from_ref(formula), problem))?;
             }
             Ok(sizes)
         };

@@ -86,7 +86,7 @@ pub(super) struct Plan {
     pub range: Vec<Bound>,
     pub group: Vec<Bound>,
     pub requires: Vec<Bound>,
-    /// The group size, where the variant alone decides it.
+    /// The group size, where the variant and its constants decide it.
     pub fixed_group: Option<[usize; 3]>,
 }
 
@@ -114,14 +114,13 @@ impl Plan {
         if parameters > PARAMETERS {
             return Err(definition.error(format!("it has more than {PARAMETERS} parameters")));
         }
-        let mut fixed_group = (!definition.group.is_empty()).then_some([1; 3]);
-        for (dimension, text) in definition.group.iter().enumerate().take(3) {
-            fixed_group = fixed_group.zip(binder.fixed(text).ok()).map(|(mut group, size)| {
-                group[dimension] = size;
-                group
-            });
-        }
         let (range, group) = (each(definition.range)?, each(definition.group)?);
+        let mut fixed_group = (!group.is_empty()
+            && group.iter().all(|side| side.formula.names().is_empty()))
+        .then_some([1; 3]);
+        for (size, side) in fixed_group.iter_mut().flatten().zip(&group) {
+            *size = side.size(&[0; PARAMETERS + 2]).map_err(|problem| definition.error(problem))?;
+        }
         Ok(Self { args, range, group, requires: each(definition.requires)?, fixed_group })
     }
 }
@@ -137,7 +136,8 @@ impl Binder<'_> {
         Ok(match kind {
             Kind::Value => Passing::Value,
             Kind::Local(len) => Passing::Local(self.bind(len)?),
-            Kind::Buffer { access, len, count } => Passing::Buffer { access,
+            Kind::Buffer { access, len, count } => Passing::Buffer {
+                access,
                 len: match len {
                     Len::Any => Len::Any,
                     Len::Exactly(text) => Len::Exactly(self.bind(text)?),

@@ -50,9 +50,15 @@ impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:>9} {:>11} {:>11} {:>9}  kernel", "calls", "total ms", "mean us", "GB/s")?;
         self.kernels.iter().try_for_each(|row| {
-            let (calls, total, bandwidth) = (row.calls, row.time.as_secs_f64() * 1e3, row.bandwidth());
+            let (calls, total, bandwidth) =
+                (row.calls, row.time.as_secs_f64() * 1e3, row.bandwidth());
             let mean = total * 1e3 / calls as f64;
-            write!(f, "\n{calls:>9} {total:>11.3} {mean:>11.1} {bandwidth:>9.1}  {} {}", row.kernel, row.variant.join(" "))
+            write!(
+                f,
+                "\n{calls:>9} {total:>11.3} {mean:>11.1} {bandwidth:>9.1}  {} {}",
+                row.kernel,
+                row.variant.join(" ")
+            )
         })
     }
 }
@@ -108,7 +114,8 @@ impl Profiler {
     fn take(&self) -> Result<Profile> {
         let mut tally = self.tally();
         tally.collect()?;
-        let mut kernels: Vec<KernelProfile> = std::mem::take(&mut tally.rows).into_values().collect();
+        let mut kernels: Vec<KernelProfile> =
+            std::mem::take(&mut tally.rows).into_values().collect();
         kernels.sort_by_key(|row| std::cmp::Reverse(row.time));
         for row in &kernels {
             tracing::info!(
@@ -127,8 +134,12 @@ impl Profiler {
 
 impl Drop for Profiler {
     fn drop(&mut self) {
-        let unheard = tracing::dispatcher::get_default(|current| current.is::<tracing::subscriber::NoSubscriber>());
-        if let Some(profile) = self.take().ok().filter(|profile| unheard && !profile.kernels.is_empty()) {
+        let unheard = tracing::dispatcher::get_default(|current| {
+            current.is::<tracing::subscriber::NoSubscriber>()
+        });
+        if let Some(profile) =
+            self.take().ok().filter(|profile| unheard && !profile.kernels.is_empty())
+        {
             eprintln!("{profile}");
         }
     }

@@ -131,16 +131,16 @@ impl Sequence {
             return Ok(());
         }
         let profiling = device.profiler().is_on();
-if let Some(graph) = self.graph.as_ref().filter(|_| !profiling) {
+        if let Some(graph) = self.graph.as_ref().filter(|_| !profiling) {
             return graph.launch();
         }
         // SAFETY: each command was checked when it was recorded, and the sequence holds its memory.
         commands.iter().try_for_each(|command| unsafe {
             match command {
                 Command::Launch(launch) => {
- let queue = || launch.program.launch(&launch.grid, &launch.params());
- if profiling { device.profiled(launch.call, queue) } else { queue() }
-}
+                    let queue = || launch.program.launch(&launch.grid, &launch.params());
+                    if profiling { device.profiled(launch.call, queue) } else { queue() }
+                }
                 Command::Copy { from, to } => device.backend().copy(*from, *to),
                 Command::Fill { to, pattern } => device.backend().fill(*to, pattern),
             }
@@ -175,7 +175,7 @@ pub(crate) struct Launch {
     pub program: Arc<dyn Program>,
     pub grid: Grid,
     params: Box<[Frozen]>,
-call: Call,
+    call: Call,
 }
 
 #[derive(Clone)]
@@ -186,7 +186,12 @@ enum Frozen {
 }
 
 impl Launch {
-    pub(super) fn new(program: &Arc<dyn Program>, grid: Grid, params: &[Param<'_>], call: Call) -> Self {
+    pub(super) fn new(
+        program: &Arc<dyn Program>,
+        grid: Grid,
+        params: &[Param<'_>],
+        call: Call,
+    ) -> Self {
         let params = params.iter().map(|param| match *param {
             Param::Value(bytes) => Frozen::Value(bytes.into()),
             Param::Buffer(span) => Frozen::Buffer(span),

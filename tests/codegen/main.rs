@@ -26,7 +26,8 @@ impl Run {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
-        let builder = Builder::new(folder.path().join("specs")).library(folder.path().join("specs/.library"));
+        let builder =
+            Builder::new(folder.path().join("specs")).library(folder.path().join("specs/.library"));
         Self { checked: builder.backends(backends).check(&folder.path().join("out")), folder }
     }
 

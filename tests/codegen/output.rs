@@ -40,7 +40,8 @@ sums[i] = sum;
 '''
 "#;
 const TERM: &str = "sum += x[i * stride + {{k}}];\n";
-const FILES: [&str; 4] = ["rows/fold.f32.2.cl", "rows/fold.f32.2.hip", "rows/fold.rs", "kernels.rs"];
+const FILES: [&str; 4] =
+    ["rows/fold.f32.2.cl", "rows/fold.f32.2.hip", "rows/fold.rs", "kernels.rs"];
 
 #[test]
 fn snapshots() {
@@ -58,7 +59,10 @@ fn snapshots() {
 #[case::tabs(|text: &str| text.replace("\n  ", "\n\t").replace("\nsums", "\n\t\tsums"))]
 fn the_same_bytes(#[case] saved: fn(&str) -> String) {
     let clean = Run::new(&[("rows.toml", SPEC), ("term.hbs", TERM)], "");
-    let other = Run::new(&[("rows.toml", &saved(SPEC)), ("term.hbs", &saved(TERM)), (".#rows.toml", "litter")], "");
+    let other = Run::new(
+        &[("rows.toml", &saved(SPEC)), ("term.hbs", &saved(TERM)), (".#rows.toml", "litter")],
+        "",
+    );
     for name in FILES.into_iter().chain(["manifest.json"]) {
         assert_eq!(clean.read(name), other.read(name));
     }
@@ -80,6 +84,9 @@ fn documentation_stays_text() {
     let doc = r#"doc = "*/ \"{{x}}\" C:\\\nfn oops() {\r#error no\n```\n1\n```""#;
     let spec = SPEC.replace("doc = \"\"\"\nAdds up rows.\n\"\"\"", doc);
     let run = Run::new(&[("rows.toml", &spec), ("term.hbs", TERM)], "host");
-    assert!(run.read("rows/fold.rs").contains("/// fn oops() { #error no\n/// ```text\n/// 1\n/// ```\n#[derive"));
+    assert!(
+        run.read("rows/fold.rs")
+            .contains("/// fn oops() { #error no\n/// ```text\n/// 1\n/// ```\n#[derive")
+    );
     assert!(run.read(FILES[0]).contains("// */ \"{{x}}\" C:\n// fn oops() {\n// #error no\n"));
 }

@@ -142,7 +142,6 @@ fn kind(kind: &Kind) -> String {
         Kind::Local(len) => format!("def::Kind::Local({:?})", len.text),
         Kind::Buffer { access, len, count } => format!(
             "def::Kind::Buffer {{\naccess: def::Access::{access:?},\nlen: def::Len::{},\ncount: def::Count::{},\n}}",
-            
             bound(len, ["Any", "AtLeast"]),
             bound(count, ["One", "AtMost"]),
         ),

@@ -288,7 +288,7 @@ fn buffer_doc(access: Access, len: Option<&Bound>, count: Option<&Bound>) -> Str
         Access::Read => "Read",
         Access::Write => "Written",
         Access::ReadWrite => "Read and written",
-Access::Scratch => "Scratch",
+        Access::Scratch => "Scratch",
     };
     let amount = |bound: &Bound, loose: &str| {
         format!("{}`{}`", if bound.exact { "" } else { loose }, bound.formula.text)

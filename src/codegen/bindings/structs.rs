@@ -6,17 +6,30 @@ use super::writer::{Writer, emit};
 pub(super) fn write(out: &mut Writer, shared: &Struct) {
     let (name, bytes) = (&shared.name.text, shared.bytes);
     match &shared.rust {
-        StructSource::Path(path) => emit!(out, "\n/// The C struct `{name}`.\npub type {name} = {path};"),
+        StructSource::Path(path) => {
+            emit!(out, "\n/// The C struct `{name}`.\npub type {name} = {path};")
+        }
         StructSource::Generated(items) => write_generated(out, name, items),
     }
     emit!(out, "\nconst _: () = {{");
-    emit!(out, "assert!(::core::mem::size_of::<{name}>() == {bytes}, \"`{name}` takes {bytes} bytes in C\");");
+    emit!(
+        out,
+        "assert!(::core::mem::size_of::<{name}>() == {bytes}, \"`{name}` takes {bytes} bytes in C\");"
+    );
     for field in &shared.fields {
         let (member, offset) = (&field.rust_name, field.offset);
-        emit!(out, "assert!(::core::mem::offset_of!({name}, {member}) == {offset}, \"`{name}.{member}` is at byte {offset} in C\");");
+        emit!(
+            out,
+            "assert!(::core::mem::offset_of!({name}, {member}) == {offset}, \"`{name}.{member}` is at byte {offset} in C\");"
+        );
         match &field.types {
-            Some((_, rust_type)) => emit!(out, "let _: fn({name}) -> {rust_type} = |value| value.{member};"),
-            None => emit!(out, "let _: fn({name}) -> usize = |value| ks::bytemuck::bytes_of_mut(&mut {{ value.{member} }}).len();"),
+            Some((_, rust_type)) => {
+                emit!(out, "let _: fn({name}) -> {rust_type} = |value| value.{member};")
+            }
+            None => emit!(
+                out,
+                "let _: fn({name}) -> usize = |value| ks::bytemuck::bytes_of_mut(&mut {{ value.{member} }}).len();"
+            ),
         }
     }
     emit!(out, "}};");

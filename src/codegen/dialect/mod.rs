@@ -34,7 +34,7 @@ pub(crate) struct Request<'a> {
     /// The names that the text declares with `KS_CONSTANT(type, name)`.
     pub constants: &'a [&'a str],
     /// The groups that must fit one multiprocessor.
-    pub groups_per_unit: Option<u64>,
+    pub groups_per_unit: Option<&'a str>,
 }
 
 /// A variant for every back end.

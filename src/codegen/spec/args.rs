@@ -6,8 +6,12 @@ use crate::formula::Formula;
 
 pub(super) const KEYS: &[&str] =
     &["name", "type", "doc", "access", "len", "min-len", "count", "max-count", "local"];
-const ACCESSES: &[(&str, Access)] =
-    &[("read", Access::Read), ("write", Access::Write), ("read-write", Access::ReadWrite), ("scratch", Access::Scratch)];
+const ACCESSES: &[(&str, Access)] = &[
+    ("read", Access::Read),
+    ("write", Access::Write),
+    ("read-write", Access::ReadWrite),
+    ("scratch", Access::Scratch),
+];
 const OF_BUFFERS: &[&str] = &["len", "min-len", "count", "max-count"];
 
 /// An argument. Those of a wrapped file keep their C names, keywords or not.

@@ -33,11 +33,11 @@ pub(crate) struct Spec {
     pub feature: Option<Named>,
     pub host: Option<HostMode>,
     /// The text of its C headers, which are not templates.
-pub header: Vec<Line>,
+    pub header: Vec<Line>,
     pub functions: Vec<Snippet>,
     /// The arguments that stand before those of each kernel with a body.
-pub args: Vec<Arg>,
-pub axes: Vec<Axis>,
+    pub args: Vec<Arg>,
+    pub axes: Vec<Axis>,
     pub constants: Vec<Constant>,
     pub structs: Vec<Struct>,
     pub data: Variables,
@@ -108,7 +108,9 @@ pub(crate) enum StructSource {
     Generated(String),
 }
 
-pub(crate) struct Field { pub name: String, pub rust_name: String,
+pub(crate) struct Field {
+    pub name: String,
+    pub rust_name: String,
     pub offset: usize,
     /// Its types in C and in Rust, where the spec states them.
     pub types: Option<(String, String)>,
@@ -170,7 +172,11 @@ pub(crate) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Access { Read, Write, ReadWrite, Scratch,
+pub(crate) enum Access {
+    Read,
+    Write,
+    ReadWrite,
+    Scratch,
 }
 
 /// A formula that a length must equal or reach, or that a count must equal or stay within.

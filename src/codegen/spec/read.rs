@@ -12,8 +12,8 @@ use super::super::includes::verbatim;
 use super::super::{Diagnostic, Place};
 use super::node::{Document, Node, Table};
 use super::{
-    Axis, AxisValue, Code, Constant, HostMode, Named, Pattern, Rule, Spec, Variables, args, camel_case, kernel,
-    structs,
+    Axis, AxisValue, Code, Constant, HostMode, Named, Pattern, Rule, Spec, Variables, args,
+    camel_case, kernel, structs,
 };
 
 #[rustfmt::skip]
@@ -32,10 +32,11 @@ pub(crate) fn read(inputs: &Inputs, features: &Features, path: &Path) -> (Spec, 
     let reader = Reader { inputs, features, path, including: &[], foreign: false };
     reader.read_into(&mut spec, &mut HashSet::new(), None, &mut mistakes);
     spec.folders.push(inputs.root.clone());
-    for kernel in spec.kernels.iter_mut().filter(|kernel| matches!(kernel.code, Code::Body { .. })) {
-kernel.args.splice(..0, spec.args.iter().cloned());
-}
-if !spec.kernels.is_empty() {
+    for kernel in spec.kernels.iter_mut().filter(|kernel| matches!(kernel.code, Code::Body { .. }))
+    {
+        kernel.args.splice(..0, spec.args.iter().cloned());
+    }
+    if !spec.kernels.is_empty() {
         let place = Place { file: path.into(), line: 1 };
         for part in path.strip_prefix(&inputs.root).unwrap_or(path).with_extension("").iter() {
             let name =
@@ -51,7 +52,7 @@ if !spec.kernels.is_empty() {
 /// Reads one file.
 pub(super) struct Reader<'a> {
     inputs: &'a Inputs,
-features: &'a Features,
+    features: &'a Features,
     path: &'a Path,
     /// The files that led here.
     including: &'a [PathBuf],
@@ -94,17 +95,18 @@ impl Reader<'_> {
         };
         let table = Node { document: &document, key: "the spec", value: &value }.table(KEYS);
         if self.including.is_empty() {
- spec.feature = self.feature(&table);
- if self.features.missing(spec.feature.as_ref()).is_some() { return; }
-}
-spec.folders.push(self.folder().to_owned());
+            spec.feature = self.feature(&table);
+            if self.features.missing(spec.feature.as_ref()).is_some() {
+                return;
+            }
+        }
+        spec.folders.push(self.folder().to_owned());
         let including = [self.including, &[identity]].concat();
         for name in table.list("include", Node::named).unwrap_or_default() {
             let path = self.inputs.locate(&name.text, self.folder());
             let foreign = self.foreign
                 || (name.text.starts_with(LIBRARY) && !path.starts_with(&self.inputs.root));
-            let reader =
-                Reader { path: &path, including: &including, foreign, ..*self };
+            let reader = Reader { path: &path, including: &including, foreign, ..*self };
             reader.read_into(spec, seen, Some(&name.place), mistakes);
         }
         self.top_level(&table, spec);
@@ -114,21 +116,23 @@ spec.folders.push(self.folder().to_owned());
     fn top_level(&self, table: &Table<'_>, spec: &mut Spec) {
         spec.doc = table.doc();
         spec.host = self.host(table).or(spec.host);
-        let headers = table.list("header", |node| node.accept(verbatim(self.inputs, &self.file(node)?)));
-spec.header.extend(headers.into_iter().flatten().flatten());
+        let headers =
+            table.list("header", |node| node.accept(verbatim(self.inputs, &self.file(node)?)));
+        spec.header.extend(headers.into_iter().flatten().flatten());
         spec.functions.extend(table.get("functions").and_then(Node::snippet));
         spec.partials
             .extend(table.map("partials", |node| Some((node.key.to_owned(), node.snippet()?))));
         merge(&mut spec.data, table.get("data").map(Node::variables).unwrap_or_default());
         let args = table.list("args", |node| args::read(node, false)).unwrap_or_default();
-replace(&mut spec.args, args, |arg| &arg.name);
-replace(&mut spec.axes, table.map("axes", |node| self.axis(node)), |axis| &axis.name);
+        replace(&mut spec.args, args, |arg| &arg.name);
+        replace(&mut spec.axes, table.map("axes", |node| self.axis(node)), |axis| &axis.name);
         replace(&mut spec.constants, table.map("constants", constant), |constant| &constant.name);
         let shared = table.map("structs", |node| Some(node.key));
-let structs = table.map("structs", |node| {
- let others: Vec<&str> = shared.iter().copied().filter(|other| *other != node.key).collect();
- structs::read(node, &spec.header, &others)
-});
+        let structs = table.map("structs", |node| {
+            let others: Vec<&str> =
+                shared.iter().copied().filter(|other| *other != node.key).collect();
+            structs::read(node, &spec.header, &others)
+        });
         replace(&mut spec.structs, structs, |shared| &shared.name);
         let kernels = table.list("kernel", |node| kernel::read(self, node)).unwrap_or_default();
         replace(&mut spec.kernels, kernels, |kernel| &kernel.name);

@@ -3,7 +3,9 @@
 use super::super::diagnostic::suggestion;
 use super::super::text::Line;
 use super::node::Node;
-use super::{Field, Struct, StructSource, c_type, rust_field, rust_type, split_lanes, stored_lanes};
+use super::{
+    Field, Struct, StructSource, c_type, rust_field, rust_type, split_lanes, stored_lanes,
+};
 use crate::scalar::ScalarType;
 
 pub(super) const KEYS: &[&str] = &["rust", "fields"];
@@ -35,7 +37,12 @@ pub(super) fn read(node: Node<'_>, header: &[Line], others: &[&str]) -> Option<S
         let (size, count, types) = field_type(field)?;
         let offset = end.next_multiple_of(size);
         (end, alignment) = (offset + size * count, alignment.max(size));
-        fields.push(Field { name: field.key.to_owned(), rust_name: rust_field(field.key), offset, types: Some(types) });
+        fields.push(Field {
+            name: field.key.to_owned(),
+            rust_name: rust_field(field.key),
+            offset,
+            types: Some(types),
+        });
     }
     if fields.is_empty() {
         return node.fail(format!("the struct `{}` has no fields", node.key));

@@ -63,7 +63,9 @@ impl Kernel {
         let (mut trial, present) = unsafe { Trial::new(self, arguments) }?;
         let mut trials = vec![(self.as_candidate(), Ok(present))];
         let mut best = (present.mul_f64(MARGIN), self.clone());
-        for candidate in self.candidates().into_iter().filter(|candidate| *candidate != self.as_candidate()) {
+        for candidate in
+            self.candidates().into_iter().filter(|candidate| *candidate != self.as_candidate())
+        {
             let outcome = match self.switched(candidate) {
                 // SAFETY: as above.
                 Ok(kernel) => unsafe { trial.time(&kernel, candidate) }?.map(|time| (time, kernel)),
@@ -87,25 +89,40 @@ impl Kernel {
         let key = self.tuning_key(arguments);
         let known = self.device().winners().get(&key).cloned();
         let name = known.or_else(|| String::from_utf8(self.tuning_entry(&key)?.read()?).ok());
-        let winner = name.and_then(|name| self.candidates().into_iter().find(|candidate| candidate.to_string() == name));
+        let winner = name.and_then(|name| {
+            self.candidates().into_iter().find(|candidate| candidate.to_string() == name)
+        });
         // The winner's own conditions may not hold for a size that is merely near the one it won at.
-        let kernel = winner.and_then(|winner| self.switched(winner).ok()).filter(|kernel| kernel.check(arguments).is_ok());
+        let kernel = winner
+            .and_then(|winner| self.switched(winner).ok())
+            .filter(|kernel| kernel.check(arguments).is_ok());
         kernel.map(|kernel| *self = kernel).is_some()
     }
 
     fn tunes_group(&self) -> bool {
         let definition = self.definition();
-        definition.tune.contains(&"group") && definition.group.is_empty() && !grid::single_items(self.device().info(), definition)
+        definition.tune.contains(&"group")
+            && definition.group.is_empty()
+            && !grid::single_items(self.device().info(), definition)
     }
 
     fn as_candidate(&self) -> Candidate {
-        Candidate { values: self.variant().values, group: self.tunes_group().then_some(self.free_group) }
+        Candidate {
+            values: self.variant().values,
+            group: self.tunes_group().then_some(self.free_group),
+        }
     }
 
     /// The values of `variant` on the axes that are not tuned.
     fn fixed_values(&self, variant: &'static Variant) -> Vec<&'static str> {
         let definition = self.definition();
-        definition.axes.iter().zip(variant.values).filter(|(axis, _)| !definition.tune.contains(axis)).map(|(_, value)| *value).collect()
+        definition
+            .axes
+            .iter()
+            .zip(variant.values)
+            .filter(|(axis, _)| !definition.tune.contains(axis))
+            .map(|(_, value)| *value)
+            .collect()
     }
 
     fn tunable_variants(&self) -> impl Iterator<Item = &'static Variant> {
@@ -116,10 +133,16 @@ impl Kernel {
     fn candidates(&self) -> Vec<Candidate> {
         let mut groups: Vec<Option<[usize; 3]>> = vec![self.as_candidate().group];
         if self.tunes_group() {
-            let others = group_choices(self.definition().range.len()).iter().filter(|group| **group != self.free_group);
+            let others = group_choices(self.definition().range.len())
+                .iter()
+                .filter(|group| **group != self.free_group);
             groups.extend(others.copied().map(Some));
         }
-        self.tunable_variants().flat_map(|variant| groups.iter().map(|&group| Candidate { values: variant.values, group })).collect()
+        self.tunable_variants()
+            .flat_map(|variant| {
+                groups.iter().map(|&group| Candidate { values: variant.values, group })
+            })
+            .collect()
     }
 
     fn switched(&self, candidate: Candidate) -> Result<Self> {
@@ -131,16 +154,26 @@ impl Kernel {
 
     /// What a winner holds for, on one device. Sizes count to within a factor of two.
     fn tuning_key(&self, arguments: &Arguments<'_>) -> String {
-        let sizes: Vec<Option<u32>> = arguments.operands().map(|operand| operand.len.checked_ilog2()).collect();
-        format!("{} {:?} {:?} {sizes:?}", self.definition().name, self.fixed_values(self.variant()), self.loaded.constants)
+        let sizes: Vec<Option<u32>> =
+            arguments.operands().map(|operand| operand.len.checked_ilog2()).collect();
+        format!(
+            "{} {:?} {:?} {sizes:?}",
+            self.definition().name,
+            self.fixed_values(self.variant()),
+            self.loaded.constants
+        )
     }
 
     /// The winner's place on disk, which changes with the driver and with the candidates' text.
     fn tuning_entry(&self, key: &str) -> Option<cache::Entry> {
         let info = self.device().info();
         let units = info.compute_units.to_string();
-        let mut parts: Vec<&str> = vec!["tuning", info.backend.name(), &info.name, &info.driver, &units];
-        parts.extend(self.tunable_variants().filter_map(|variant| variant.hip.last().or(variant.opencl.last()).copied()));
+        let mut parts: Vec<&str> =
+            vec!["tuning", info.backend.name(), &info.name, &info.driver, &units];
+        parts.extend(
+            self.tunable_variants()
+                .filter_map(|variant| variant.hip.last().or(variant.opencl.last()).copied()),
+        );
         cache::Entry::new(&parts, key)
     }
 }
@@ -149,7 +182,16 @@ impl Kernel {
 fn group_choices(dimensions: usize) -> &'static [[usize; 3]] {
     match dimensions {
         1 => &[[32, 1, 1], [64, 1, 1], [128, 1, 1], [256, 1, 1], [512, 1, 1], [1024, 1, 1]],
-        2 => &[[8, 8, 1], [16, 16, 1], [32, 4, 1], [32, 8, 1], [32, 32, 1], [64, 4, 1], [128, 1, 1], [256, 1, 1]],
+        2 => &[
+            [8, 8, 1],
+            [16, 16, 1],
+            [32, 4, 1],
+            [32, 8, 1],
+            [32, 32, 1],
+            [64, 4, 1],
+            [128, 1, 1],
+            [256, 1, 1],
+        ],
         _ => &[[8, 8, 4], [16, 4, 4], [32, 4, 2], [32, 8, 1], [64, 2, 2], [128, 1, 1], [256, 1, 1]],
     }
 }

@@ -36,15 +36,25 @@ impl<'a, 'b> Trial<'a, 'b> {
     /// As for [`Kernel::launch`].
     pub unsafe fn new(kernel: &Kernel, arguments: &'b Arguments<'a>) -> Result<(Self, Duration)> {
         kernel.check(arguments)?;
-        let mut trial = Self { arguments, copies: Vec::new(), expected: Vec::new(), first: kernel.as_candidate() };
+        let mut trial = Self {
+            arguments,
+            copies: Vec::new(),
+            expected: Vec::new(),
+            first: kernel.as_candidate(),
+        };
         for (index, entry) in arguments.entries.iter().enumerate() {
             if let Entry::Buffer(Operand { region, writable: true, .. }) = *entry {
-                trial.copies.push((index, region, Allocation::new(kernel.device(), region.bytes, 1)?));
+                trial.copies.push((
+                    index,
+                    region,
+                    Allocation::new(kernel.device(), region.bytes, 1)?,
+                ));
             }
         }
         // SAFETY: the caller's promise.
         let time = unsafe { trial.measure(kernel) }?;
-        trial.expected = trial.copies.iter().map(|(_, _, copy)| download(copy)).collect::<Result<_>>()?;
+        trial.expected =
+            trial.copies.iter().map(|(_, _, copy)| download(copy)).collect::<Result<_>>()?;
         Ok((trial, time))
     }
 
@@ -52,20 +62,29 @@ impl<'a, 'b> Trial<'a, 'b> {
     ///
     /// # Safety
     /// As for [`Kernel::launch`].
-    pub unsafe fn time(&mut self, kernel: &Kernel, candidate: Candidate) -> Result<Result<Duration, String>> {
+    pub unsafe fn time(
+        &mut self,
+        kernel: &Kernel,
+        candidate: Candidate,
+    ) -> Result<Result<Duration, String>> {
         if let Err(refusal) = kernel.check(self.arguments) {
             return Ok(Err(refusal.to_string()));
         }
         // SAFETY: the caller's promise.
         let time = unsafe { self.measure(kernel) }?;
         let written = kernel.buffers(self.arguments).filter(|(_, operand)| operand.writable);
-        for (((argument, _), (_, _, copy)), expected) in written.zip(&self.copies).zip(&self.expected) {
+        for (((argument, _), (_, _, copy)), expected) in
+            written.zip(&self.copies).zip(&self.expected)
+        {
             let Argument { name, layout, passing } = argument;
             if matches!(passing, Passing::Buffer { access: Access::Scratch, .. }) {
                 continue;
             }
             if let Some(index) = first_difference(*layout, &download(copy)?, expected) {
-                let problem = format!("the candidates {} and {candidate} disagree at element {index}", self.first);
+                let problem = format!(
+                    "the candidates {} and {candidate} disagree at element {index}",
+                    self.first
+                );
                 return Err(kernel.definition().argument_error(name, problem));
             }
         }
@@ -83,8 +102,12 @@ impl<'a, 'b> Trial<'a, 'b> {
         }
         let mut times: Vec<Duration> = Vec::new();
         // The first run also pays for whatever the driver puts off until then.
-        while times.len() < LEAST_RUNS || (times.len() < MOST_RUNS && times[1..].iter().sum::<Duration>() < BUDGET) {
-            self.copies.iter().try_for_each(|(_, original, copy)| Region::whole(copy).copy_from(*original))?;
+        while times.len() < LEAST_RUNS
+            || (times.len() < MOST_RUNS && times[1..].iter().sum::<Duration>() < BUDGET)
+        {
+            self.copies
+                .iter()
+                .try_for_each(|(_, original, copy)| Region::whole(copy).copy_from(*original))?;
             // SAFETY: these are the caller's arguments, or exact copies.
             times.push(kernel.device().time(|| unsafe { kernel.launch(&list) })?);
         }
@@ -116,8 +139,15 @@ fn first_difference(layout: Layout, actual: &[u8], expected: &[u8]) -> Option<us
         4 => f32::EPSILON.into(),
         _ => f64::EPSILON,
     };
-    let largest = expected.chunks_exact(size).map(value).filter(|value| value.is_finite()).fold(0.0, |largest, value| value.abs().max(largest));
-    let agree = |(a, b): (f64, f64)| a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= precision.sqrt() * largest;
-    let mut pairs = actual.chunks_exact(size).map(value).zip(expected.chunks_exact(size).map(value));
+    let largest = expected
+        .chunks_exact(size)
+        .map(value)
+        .filter(|value| value.is_finite())
+        .fold(0.0, |largest, value| value.abs().max(largest));
+    let agree = |(a, b): (f64, f64)| {
+        a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= precision.sqrt() * largest
+    };
+    let mut pairs =
+        actual.chunks_exact(size).map(value).zip(expected.chunks_exact(size).map(value));
     pairs.position(|pair| !agree(pair)).map(|lane| lane * size / layout.bytes)
 }

@@ -30,7 +30,7 @@ device_test! {
         let mut empty = device.upload::<u64>(&[])?;
         empty.fill(1)?;
         empty.copy_from(&device.zeros::<u64>(3)?.slice(3..)?)?;
-        assert_eq!(empty.to_buffer()?.to_vec()?, []);
+        assert!(empty.to_buffer()?.to_vec()?.is_empty());
         Ok(())
     }
 

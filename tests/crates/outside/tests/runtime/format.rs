@@ -124,6 +124,11 @@ device_test! {
 fn what_is_switched_off_is_not_embedded() {
     let variants = Convolve::<f32>::DEFINITION.variants;
     assert_eq!(variants.len(), 10);
-    assert!(variants.iter().flat_map(|variant| variant.opencl.iter().chain(variant.hip)).all(|text| !text.contains("12345")));
+    assert!(
+        variants
+            .iter()
+            .flat_map(|variant| variant.opencl.iter().chain(variant.hip))
+            .all(|text| !text.contains("12345"))
+    );
     assert_eq!(Filter::from_name("edge"), Some(Filter::Edge));
 }

@@ -4,8 +4,8 @@ mod format;
 mod profile;
 mod sequences;
 mod structs;
-mod tuning;
 mod threads;
+mod tuning;
 
 /// The message of an error that must come.
 #[track_caller]

@@ -14,7 +14,9 @@ struct Log(Arc<Mutex<Vec<String>>>);
 impl Subscriber for Log {
     fn event(&self, event: &Event<'_>) {
         let mut line = String::new();
-        event.record(&mut |field: &Field, value: &dyn Debug| write!(line, "{field}={value:?} ").unwrap());
+        event.record(&mut |field: &Field, value: &dyn Debug| {
+            write!(line, "{field}={value:?} ").unwrap()
+        });
         self.0.lock().unwrap().push(line);
     }
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {

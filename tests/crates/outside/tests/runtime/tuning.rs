@@ -13,7 +13,10 @@ fn winners_are_found_and_remembered_on_disk() {
     let cache = tempfile::tempdir().unwrap();
     for round in ["first", "second"] {
         let mut child = Command::new(std::env::current_exe().unwrap());
-        child.args(["--ignored", "tuning::in_a_child"]).env("KERNELSMITH_CACHE_DIR", cache.path()).env("ROUND", round);
+        child
+            .args(["--ignored", "tuning::in_a_child"])
+            .env("KERNELSMITH_CACHE_DIR", cache.path())
+            .env("ROUND", round);
         let output = child.output().unwrap();
         let text = String::from_utf8_lossy(&output.stdout);
         assert!(output.status.success() && text.contains("3 passed"), "{text}");
