@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::api::{Api, SUCCESS};
 use super::bindings::hiprtcProgram;
 use super::library::{Vendor, table};
-use crate::device::common::program_text;
+use crate::device::common::{LLVM_CLASH, has_loaded, program_text};
 use crate::{Error, Result};
 
 /// The newest major version that is looked for when no driver sets a bound.
@@ -76,6 +76,10 @@ impl Compiler {
             ),
             Vendor::Amd => "hipRTC (libhiprtc) is not installed: put it on the library path, or set ROCM_PATH".into(),
         })?;
+        // AMD's own builds keep their LLVM to themselves.
+        if vendor == Vendor::Amd && has_loaded(&["libclang-cpp", "-linux-gnu/libamdhip64"]) {
+            return Err(LLVM_CLASH.into());
+        }
         let calls = Calls::fill(library, vendor)?;
         let nvrtc =
             (vendor == Vendor::Nvidia).then(|| NvrtcCalls::fill(library, vendor)).transpose()?;

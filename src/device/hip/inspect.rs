@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use super::compiler::{Compiler, Output};
-use super::library::Vendor;
+use super::library::{Vendor, amd_architectures};
 use crate::device::offline::{Input, Report};
 use crate::{Error, Result};
 
@@ -26,6 +26,15 @@ pub(in crate::device) fn compile(input: &Input<'_>, architecture: &str) -> Resul
         }
     };
     let compiler = Compiler::get(vendor).map_err(|missing| Error::NoDevice(missing.into()))?;
+    // hipRTC crashes on an architecture that it does not know.
+    if let Some(known) = (vendor == Vendor::Amd).then(amd_architectures).flatten()
+        && !known.iter().any(|name| name == architecture)
+    {
+        return Err(Error::Invalid(format!(
+            "hipRTC does not know `{architecture}`; it has {}",
+            known.join(", ")
+        )));
+    }
     let mut options = compiler.options(Some(architecture), input.contract);
     if vendor == Vendor::Nvidia {
         options.push("--ptxas-options=-v".into());

@@ -1,6 +1,7 @@
 //! Finds the vendors' libraries at run time, and fills tables of calls from them.
 
 use std::env;
+use std::ffi::{CStr, c_char};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -89,6 +90,32 @@ impl Vendor {
         let found = self.open(&(*ROCM.start()..=newest).rev().flat_map(name).collect::<Vec<_>>());
         // Early releases of ROCm 5 have hipRTC inside the runtime.
         found.or_else(|| self.driver().filter(|_| self == Self::Amd))
+    }
+}
+
+/// The architectures that AMD's compiler knows, if its library can be asked.
+pub(super) fn amd_architectures() -> Option<Vec<String>> {
+    let library = Vendor::Amd.open(&[3, 2].map(|major| format!("libamd_comgr.so.{major}")))?;
+    // SAFETY: these are the functions' signatures, and the names are static strings.
+    unsafe {
+        let count = Call::<unsafe extern "C" fn(*mut usize) -> u32>::find(
+            library,
+            "amd_comgr_get_isa_count",
+        )
+        .ok()?;
+        let name = Call::<unsafe extern "C" fn(usize, *mut *const c_char) -> u32>::find(
+            library,
+            "amd_comgr_get_isa_name",
+        )
+        .ok()?;
+        let mut known = 0;
+        (count.function)(&mut known);
+        let each = (0..known).map(|index| {
+            let mut triple = c"".as_ptr();
+            (name.function)(index, &mut triple);
+            Some(CStr::from_ptr(triple).to_str().ok()?.split_once("--")?.1.to_owned())
+        });
+        each.collect()
     }
 }
 

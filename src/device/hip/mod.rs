@@ -27,9 +27,10 @@ pub(super) use self::library::Vendor;
 use self::memory::{Allocator, address};
 use self::program::{Kernel, Loader};
 use self::stream::{Event, Stream};
-use self::transfer::Staging;
+use self::transfer::Bus;
 use super::DeviceInfo;
 use super::backend::{Backend, Command, Graph, Grid, Mark, Memory, Param, Program, Source, Span};
+use super::common::Staging;
 use crate::{Error, Result};
 
 pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
@@ -70,7 +71,7 @@ pub(super) struct Hip {
     info: DeviceInfo,
     stream: Arc<Stream>,
     allocator: Arc<Allocator>,
-    staging: Staging,
+    staging: Staging<Bus>,
     loader: Loader,
     fill: OnceLock<Kernel>,
 }
@@ -81,7 +82,7 @@ impl Hip {
         Ok(Box::new(Self {
             loader: Loader::new(&stream, &info)?,
             allocator: Arc::new(Allocator::new(&stream, info.memory)),
-            staging: Staging::new(&stream),
+            staging: Staging::new(Bus(stream.clone())),
             fill: OnceLock::new(),
             stream,
             info,
@@ -140,7 +141,7 @@ impl Hip {
             };
         };
         // The kernel needs a work-item for each byte of the pattern, at the least.
-        let items = (to.bytes / 8).min(self.info.compute_units * 16 * 1024).max(pattern.len());
+        let items = (to.bytes / 8).min(self.info.compute_units * 8192).max(pattern.len());
         let grid =
             Grid { dimensions: 1, groups: [items.div_ceil(GROUP), 1, 1], group: [GROUP, 1, 1] };
         for (index, bytes) in pattern.chunks(PIECE).enumerate() {
@@ -205,12 +206,12 @@ impl Backend for Hip {
 
     unsafe fn write(&self, to: Span, from: &[u8]) -> Result<()> {
         // SAFETY: the caller vouches for the span.
-        unsafe { self.staging.write(address(to) as usize, from) }
+        unsafe { self.staging.write(to, from) }
     }
 
     unsafe fn read(&self, from: Span, to: &mut [u8]) -> Result<()> {
         // SAFETY: the caller vouches for the span.
-        unsafe { self.staging.read(address(from) as usize, to) }
+        unsafe { self.staging.read(from, to) }
     }
 
     unsafe fn copy(&self, from: Span, to: Span) -> Result<()> {
@@ -246,9 +247,7 @@ impl Backend for Hip {
     }
 
     fn mark(&self) -> Result<Box<dyn Mark>> {
-        let event = Event::new(&self.stream, true)?;
-        event.record()?;
-        Ok(Box::new(event))
+        Ok(Box::new(Event::record(&self.stream, true)?))
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -170,7 +170,8 @@ unsafe impl Send for Event {}
 unsafe impl Sync for Event {}
 
 impl Event {
-    pub fn new(stream: &Arc<Stream>, timed: bool) -> Result<Self> {
+    /// An event at the end of the stream.
+    pub fn record(stream: &Arc<Stream>, timed: bool) -> Result<Self> {
         const DISABLE_TIMING: u32 = 2;
         let _entered = stream.enter()?;
         let mut raw = ptr::null_mut();
@@ -178,17 +179,12 @@ impl Event {
         unsafe {
             call!(stream.api, event_create(&mut raw, if timed { 0 } else { DISABLE_TIMING }))
         }?;
-        Ok(Self { stream: stream.clone(), raw })
-    }
-
-    /// Moves the event to the end of the stream.
-    pub fn record(&self) -> Result<()> {
-        let _entered = self.stream.enter()?;
+        let event = Self { stream: stream.clone(), raw };
         // SAFETY: both handles are alive.
-        unsafe { call!(self.stream.api, event_record(self.raw, self.stream.raw)) }
+        unsafe { call!(stream.api, event_record(raw, stream.raw)) }.map(|()| event)
     }
 
-    /// Waits until the stream has passed the event, if it was ever recorded.
+    /// Waits until the stream has passed the event.
     pub fn wait(&self) -> Result<()> {
         let _entered = self.stream.enter()?;
         // SAFETY: the event is alive.

@@ -8,13 +8,17 @@ struct Piece {
 
 template <typename Word>
 __device__ void fill_words(void *to, u64 bytes, u64 period, u64 first, u64 length, const Piece &piece) {
-    period /= sizeof(Word);
     // A stride of whole periods keeps each thread on one word of the pattern.
-    const u64 stride = (u64)gridDim.x * blockDim.x / period * period;
-    const u64 thread = (u64)blockIdx.x * blockDim.x + threadIdx.x;
-    const u64 byte = thread % period * sizeof(Word) - first;
+    const unsigned words = period / sizeof(Word);
+    const unsigned stride = gridDim.x * blockDim.x / words * words;
+    const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+    const u64 byte = thread % words * sizeof(Word) - first;
     if (thread >= stride || byte >= length) return;
-    const Word word = (Word)(piece.words[byte / 8] >> (byte % 8 * 8));
+    // Indexing would copy the piece to each thread's stack.
+    u64 bits = 0;
+#pragma unroll
+    for (int i = 0; i < 16; i++) bits |= i == byte / 8 ? piece.words[i] : 0;
+    const Word word = (Word)(bits >> (byte % 8 * 8));
     for (u64 i = thread; i < bytes / sizeof(Word); i += stride) ((Word *)to)[i] = word;
 }
 

@@ -41,7 +41,8 @@ impl<'a> Job<'a> {
 
     /// The kernel `entry`, from the cache or the compiler.
     pub fn load(&self, entry: &str) -> Result<Owned> {
-        let (_turn, found) = (self.queue.turn(), &self.queue.found);
+        let found = &self.queue.found;
+        let _turn = (found.driver == Driver::Oclgrind).then(|| self.queue.turn());
         let target =
             ["opencl", &found.info.name, &found.info.driver, &self.options.to_string_lossy()];
         // PoCL has a cache of its own, and asking for its binary makes it compile once more.

@@ -1,5 +1,7 @@
 //! Lists the devices of every platform, without making a context.
 
+use std::env;
+use std::path::Path;
 use std::sync::OnceLock;
 
 use opencl3::device::{
@@ -8,6 +10,7 @@ use opencl3::device::{
 use opencl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, ClError, DLOPEN_RUNTIME_LOAD_FAILED};
 use opencl3::platform::{Platform, get_platforms};
 
+use crate::device::common::{LLVM_CLASH, has_loaded};
 use crate::device::{BackendKind, DeviceInfo};
 use crate::{Error, Result};
 
@@ -38,6 +41,13 @@ pub(super) fn find() -> Result<&'static [Found]> {
 }
 
 fn search() -> Result<Vec<Found>, String> {
+    let has_pocl = || Path::new("/etc/OpenCL/vendors/pocl.icd").exists();
+    if has_loaded(&["-linux-gnu/libamdhip64"])
+        && has_pocl()
+        && env::var_os("OCL_ICD_VENDORS").is_none()
+    {
+        return Err(format!("{LLVM_CLASH}; leave PoCL out with OCL_ICD_VENDORS"));
+    }
     let platforms = match get_platforms() {
         Ok(platforms) => platforms,
         Err(ClError(CL_PLATFORM_NOT_FOUND_KHR)) => Vec::new(),

@@ -2,9 +2,13 @@
 
 mod compiler;
 mod devices;
+mod graph;
 mod memory;
+#[cfg(target_os = "linux")]
+mod oclgrind;
 mod program;
 mod queue;
+mod transfer;
 
 use std::ffi::c_void;
 use std::sync::{Arc, OnceLock};
@@ -12,11 +16,14 @@ use std::sync::{Arc, OnceLock};
 use opencl3::types::CL_BLOCKING;
 
 use self::compiler::Job;
+use self::graph::Extension;
 use self::memory::Allocator;
 use self::program::Kernel;
 use self::queue::{Queue, enqueue};
+use self::transfer::Bus;
 use super::DeviceInfo;
-use super::backend::{Backend, Mark, Memory, Program, Source, Span};
+use super::backend::{Backend, Command, Graph, Mark, Memory, Program, Source, Span};
+use super::common::Staging;
 use super::interop::OpenClHandles;
 use super::offline::Input;
 use crate::{Error, Result};
@@ -57,13 +64,22 @@ pub(super) fn check(input: &Input<'_>) -> Result<()> {
 /// One queue of an OpenCL device.
 pub(super) struct OpenCl {
     allocator: Arc<Allocator>,
+    /// For a GPU on the far side of a bus.
+    staging: Option<Staging<Bus>>,
+    command_buffers: Option<Extension>,
     queue: Arc<Queue>,
 }
 
 impl OpenCl {
     fn start(queue: Queue) -> Box<dyn Backend> {
         let queue = Arc::new(queue);
-        Box::new(Self { allocator: Arc::new(Allocator::new(&queue)), queue })
+        let discrete = queue.found.info.gpu && queue.found.device.host_unified_memory() != Ok(true);
+        Box::new(Self {
+            allocator: Arc::new(Allocator::new(&queue)),
+            staging: discrete.then(|| Staging::new(Bus(queue.clone()))),
+            command_buffers: Extension::find(&queue),
+            queue,
+        })
     }
 
     pub fn handles(&self) -> OpenClHandles {
@@ -99,6 +115,10 @@ impl Backend for OpenCl {
     }
 
     unsafe fn write(&self, to: Span, from: &[u8]) -> Result<()> {
+        if let Some(staging) = &self.staging {
+            // SAFETY: the caller's conditions are the same.
+            return unsafe { staging.write(to, from) };
+        }
         enqueue!(
             self.queue,
             clEnqueueWriteBuffer(
@@ -112,6 +132,10 @@ impl Backend for OpenCl {
     }
 
     unsafe fn read(&self, from: Span, to: &mut [u8]) -> Result<()> {
+        if let Some(staging) = &self.staging {
+            // SAFETY: the caller's conditions are the same.
+            return unsafe { staging.read(from, to) };
+        }
         let to = to.as_mut_ptr().cast();
         enqueue!(
             self.queue,
@@ -159,6 +183,11 @@ impl Backend for OpenCl {
             source.contract,
         );
         Ok(Arc::new(Kernel::new(&self.queue, job.load(source.entry)?, source.group)?))
+    }
+
+    unsafe fn graph(&self, commands: &[Command]) -> Result<Option<Box<dyn Graph>>> {
+        let replay = self.command_buffers.and_then(|calls| calls.record(&self.queue, commands));
+        Ok(replay.map(|replay| Box::new(replay) as _))
     }
 
     fn mark(&self) -> Result<Box<dyn Mark>> {

@@ -1,5 +1,6 @@
 //! Launches kernels, setting only the arguments that changed.
 
+use std::ffi::c_void;
 use std::ptr;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
@@ -8,7 +9,7 @@ use opencl3::kernel::{CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_NUM_ARGS, CL_KERNEL_WO
 use opencl3::kernel::{get_kernel_info, get_kernel_work_group_info};
 
 use super::devices::Driver;
-use super::queue::{Owned, Queue, call, enqueue, failed};
+use super::queue::{Owned, Queue, check, enqueue, failed};
 use crate::Result;
 use crate::device::backend::{Grid, Param, Program};
 use crate::device::common::lock;
@@ -53,43 +54,14 @@ impl Kernel {
         Ok(Self { state, queue: queue.clone(), max_group_size, local_memory })
     }
 
-    /// Sets an argument, unless `word` shows that it has this value already.
+    /// Sets the arguments, and hands the `cl_kernel` and the grid's work-items to `submit`.
     #[inline]
-    fn set(
+    pub fn with_arguments(
         &self,
-        state: &mut State,
-        index: usize,
-        word: Option<u64>,
-        size: usize,
-        value: *const u8,
+        grid: &Grid,
+        params: &[Param<'_>],
+        submit: impl FnOnce(*mut c_void, *const usize) -> Result<()>,
     ) -> Result<()> {
-        if word.is_some() && state.known.get(index) == Some(&word) {
-            return Ok(());
-        }
-        let result =
-            call!(self.queue, clSetKernelArg(state.kernel.raw, index as u32, size, value.cast()));
-        if let Some(known) = state.known.get_mut(index) {
-            *known = word.filter(|_| result.is_ok());
-        }
-        result
-    }
-
-    #[inline]
-    fn set_word(&self, state: &mut State, index: usize, word: u64) -> Result<()> {
-        self.set(state, index, Some(word), size_of::<u64>(), ptr::from_ref(&word).cast())
-    }
-}
-
-impl Program for Kernel {
-    fn max_group_size(&self) -> usize {
-        self.max_group_size
-    }
-
-    fn local_memory(&self) -> usize {
-        self.local_memory
-    }
-
-    unsafe fn launch(&self, grid: &Grid, params: &[Param<'_>]) -> Result<()> {
         let state = &mut *lock(&self.state);
         let releases = self.queue.releases.load(Ordering::SeqCst);
         if state.releases != releases {
@@ -120,16 +92,53 @@ impl Program for Kernel {
         }
         let range: [usize; 3] =
             std::array::from_fn(|dimension| grid.groups[dimension] * grid.group[dimension]);
-        let (kernel, dimensions) = (state.kernel.raw, grid.dimensions as u32);
-        enqueue!(
-            self.queue,
-            clEnqueueNDRangeKernel(
-                kernel,
-                dimensions,
-                ptr::null(),
-                range.as_ptr(),
-                grid.group.as_ptr()
+        submit(state.kernel.raw, range.as_ptr())
+    }
+
+    /// Sets an argument, unless `word` shows that it has this value already.
+    #[inline]
+    fn set(
+        &self,
+        state: &mut State,
+        index: usize,
+        word: Option<u64>,
+        size: usize,
+        value: *const u8,
+    ) -> Result<()> {
+        if word.is_some() && state.known.get(index) == Some(&word) {
+            return Ok(());
+        }
+        let status =
+            self.queue.loader.clSetKernelArg(state.kernel.raw, index as u32, size, value.cast());
+        let result = check("clSetKernelArg", status);
+        if let Some(known) = state.known.get_mut(index) {
+            *known = word.filter(|_| result.is_ok());
+        }
+        result
+    }
+
+    #[inline]
+    fn set_word(&self, state: &mut State, index: usize, word: u64) -> Result<()> {
+        self.set(state, index, Some(word), size_of::<u64>(), ptr::from_ref(&word).cast())
+    }
+}
+
+impl Program for Kernel {
+    fn max_group_size(&self) -> usize {
+        self.max_group_size
+    }
+
+    fn local_memory(&self) -> usize {
+        self.local_memory
+    }
+
+    unsafe fn launch(&self, grid: &Grid, params: &[Param<'_>]) -> Result<()> {
+        let (dimensions, group) = (grid.dimensions as u32, grid.group.as_ptr());
+        self.with_arguments(grid, params, |kernel, range| {
+            enqueue!(
+                self.queue,
+                clEnqueueNDRangeKernel(kernel, dimensions, ptr::null(), range, group)
             )
-        )
+        })
     }
 }

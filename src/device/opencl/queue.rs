@@ -15,7 +15,7 @@ use opencl3::context::context as contexts;
 use opencl3::device::Device;
 use opencl3::error_codes::{CL_SUCCESS, DLOPEN_FUNCTION_NOT_AVAILABLE, error_text};
 use opencl3::event::Event;
-use opencl3::types::cl_int;
+use opencl3::types::{cl_event, cl_int};
 
 use super::devices::{self, Driver, Found};
 use crate::device::backend::Mark;
@@ -93,6 +93,7 @@ pub(super) struct Queue {
     pub context: Owned,
     /// How often a buffer was released. After that, its handle may come to name another one.
     pub releases: AtomicU64,
+    turn: Mutex<()>,
 }
 
 impl Queue {
@@ -154,33 +155,49 @@ impl Queue {
     ) -> Result<Self> {
         let loader =
             cl3::load_library().as_ref().map_err(|error| Error::NoDevice(error.to_string()))?;
-        Ok(Self { loader, found, commands, clock, context, releases: AtomicU64::new(0) })
+        Ok(Self {
+            loader,
+            found,
+            commands,
+            clock,
+            context,
+            releases: AtomicU64::new(0),
+            turn: Mutex::default(),
+        })
     }
 
-    /// Keeps other threads out of Oclgrind, which is not thread-safe.
+    /// Keeps other threads out of the driver. Whatever the standard says, Oclgrind and NVIDIA's
+    /// driver crash when threads share a queue.
     #[inline]
-    pub fn turn(&self) -> Option<MutexGuard<'static, ()>> {
+    pub fn turn(&self) -> MutexGuard<'_, ()> {
         static OCLGRIND: Mutex<()> = Mutex::new(());
-        (self.found.driver == Driver::Oclgrind).then(|| lock(&OCLGRIND))
+        lock(if self.found.driver == Driver::Oclgrind { &OCLGRIND } else { &self.turn })
     }
 
     pub fn finish(&self) -> Result<()> {
         call!(self, clFinish(self.commands.raw))
     }
 
-    /// Queues a time stamp.
-    pub fn stamp(self: &Arc<Self>) -> Result<Stamp> {
-        let marker = |queue: &Owned, count, after| {
-            let mut event = ptr::null_mut();
-            call!(self, clEnqueueMarkerWithWaitList(queue.raw, count, after, &mut event))?;
-            let event = Event::new(event);
-            call!(self, clFlush(queue.raw)).map(|()| event)
-        };
-        let mut event = marker(&self.commands, 0, ptr::null())?;
-        if let Some(clock) = &self.clock {
-            event = marker(clock, 1, &event.get())?;
+    /// Queues a marker.
+    pub fn marker(self: &Arc<Self>) -> Result<Marker> {
+        self.marker_on(&self.commands, None)
+    }
+
+    /// Queues a marker whose time can be read.
+    pub fn stamp(self: &Arc<Self>) -> Result<Marker> {
+        let marker = self.marker()?;
+        match &self.clock {
+            Some(clock) => self.marker_on(clock, Some(&marker.event.get())),
+            None => Ok(marker),
         }
-        Ok(Stamp { event, queue: self.clone() })
+    }
+
+    fn marker_on(self: &Arc<Self>, queue: &Owned, after: Option<&cl_event>) -> Result<Marker> {
+        let (count, after) = (after.is_some().into(), after.map_or(ptr::null(), ptr::from_ref));
+        let mut event = ptr::null_mut();
+        call!(self, clEnqueueMarkerWithWaitList(queue.raw, count, after, &mut event))?;
+        let marker = Marker { event: Event::new(event), queue: self.clone() };
+        call!(self, clFlush(queue.raw)).map(|()| marker)
     }
 }
 
@@ -203,22 +220,26 @@ fn profiling_queue(context: &Owned, device: Device) -> Result<Owned> {
     }
 }
 
-/// A marker whose end is timed.
-pub(super) struct Stamp {
+/// A place in the queue that the host can wait for.
+pub(super) struct Marker {
     event: Event,
     queue: Arc<Queue>,
 }
 
-impl Stamp {
+impl Marker {
+    pub fn wait(&self) -> Result<()> {
+        call!(self.queue, clWaitForEvents(1, &self.event.get()))
+    }
+
     fn nanoseconds(&self) -> Result<u64> {
-        call!(self.queue, clWaitForEvents(1, &self.event.get()))?;
+        self.wait()?;
         self.event
             .profiling_command_end()
             .map_err(|error| failed("clGetEventProfilingInfo")(error.0))
     }
 }
 
-impl Mark for Stamp {
+impl Mark for Marker {
     fn since(&self, earlier: &dyn Mark) -> Result<Duration> {
         let earlier: &Self = (earlier as &dyn Any)
             .downcast_ref()
