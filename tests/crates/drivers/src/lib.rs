@@ -1,0 +1,3 @@
+//! Kernels that probe what a driver does.
+
+kernelsmith::include_kernels!();
