@@ -30,5 +30,38 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     #[cfg(feature = "vector")]
     codegen::Builder::new("kernel-specs").library("kernel-specs").backends(&backends).generate()?;
+    #[cfg(feature = "cli")]
+    list_library()?;
+    Ok(())
+}
+
+/// Writes the table through which the command embeds the enabled families' specs and partials.
+#[cfg(feature = "cli")]
+fn list_library() -> Result<(), Box<dyn std::error::Error>> {
+    use std::{env, fs, path::Path};
+
+    let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("kernel-specs");
+    // A family's folder has the name of its feature.
+    let features = env::var("CARGO_CFG_FEATURE")?;
+    let mut pending: Vec<String> =
+        features.split(',').filter(|name| root.join(name).is_dir()).map(String::from).collect();
+    let mut rows: Vec<String> = Vec::new();
+    while let Some(name) = pending.pop() {
+        let path = root.join(&name);
+        if path.is_file() {
+            rows.push(format!("({name:?}, include_str!({path:?})),\n"));
+        } else if path.is_dir() {
+            for entry in fs::read_dir(&path)? {
+                let own = entry?.file_name().to_string_lossy().into_owned();
+                pending.extend((!own.starts_with('.')).then(|| format!("{name}/{own}")));
+            }
+        }
+    }
+    rows.sort();
+    let table = format!("&[\n{}]\n", rows.concat());
+    let path = Path::new(&env::var("OUT_DIR")?).join("library.rs");
+    if fs::read_to_string(&path).ok().as_ref() != Some(&table) {
+        fs::write(path, table)?;
+    }
     Ok(())
 }

@@ -43,10 +43,11 @@ pub(super) fn files(
     );
     files.push(("kernels.rs".to_owned(), bindings::root(specs, kernels, &headers)));
     let described: Vec<Value> = kernels.iter().map(|kernel| describe(kernel, inputs)).collect();
-    files.push((
-        "manifest.json".to_owned(),
-        format!("{:#}\n", json!({ "package": target.package, "kernels": described })),
-    ));
+    let backends = [("host", target.host), ("opencl", target.opencl), ("hip", target.hip)];
+    let backends = Value::from_iter(backends.iter().filter(|(_, on)| *on).map(|(name, _)| *name));
+    let mut manifest = json!({ "package": target.package, "backends": backends });
+    manifest["kernels"] = described.into();
+    files.push(("manifest.json".to_owned(), format!("{manifest}\n")));
     files
 }
 
@@ -64,7 +65,7 @@ fn head(program: &Program, rendering: &Rendering, origin: &str) -> String {
     )
 }
 
-/// A kernel's entry in the manifest.
+/// A kernel's entry in the manifest, which `kernelsmith inspect` reads.
 fn describe(kernel: &Rendered<'_>, inputs: &Inputs) -> Value {
     let signature = &kernel.signature;
     let variant = |program: &Program| {
@@ -82,8 +83,11 @@ fn describe(kernel: &Rendered<'_>, inputs: &Inputs) -> Value {
                 .collect();
             json!({ "file": format!("{}.{extension}", program.stem), "headers": headers })
         };
+        let constants = signature.constants.iter();
+        let constants = constants.map(|(constant, ty)| (&constant.name.text, variant.c_type(*ty)));
         json!({
-            "values": Value::from_iter(values),
+            "values": Vec::from_iter(values),
+            "constants": Vec::from_iter(constants),
             "features": signature.features(variant),
             "host": variant.host != HostMode::None,
             "opencl": files(&program.translation.opencl, "cl"),
@@ -95,7 +99,6 @@ fn describe(kernel: &Rendered<'_>, inputs: &Inputs) -> Value {
         "spec": inputs.portable(&signature.kernel.name.place.file),
         "entry": kernel.entry(),
         "contract": kernel.contract(),
-        "constants": Value::from_iter(signature.constants.iter().map(|(constant, _)| constant.name.text.as_str())),
         "signature": bindings::summary(signature),
         "rust": bindings::kernel_path(signature),
         "variants": Value::from_iter(kernel.programs.iter().map(variant)),

@@ -3,11 +3,15 @@
 
 #[cfg(feature = "vector")]
 mod bench;
+mod check;
 #[cfg(feature = "vector")]
 mod demo;
 mod devices;
+mod inspect;
+mod new;
 mod options;
 mod report;
+mod schema;
 
 use std::process::ExitCode;
 
@@ -36,6 +40,14 @@ enum Command {
     Bench(bench::Args),
     /// List the devices.
     Devices,
+    /// Start a crate with a spec, a program and a test.
+    New(new::Args),
+    /// Render and compile the specs in a folder without Cargo, and show every error.
+    Check(check::Args),
+    /// Show the kernels of the latest build of the crate in this folder.
+    Inspect(inspect::Args),
+    /// Print the JSON Schema of specs, for editors.
+    Schema,
 }
 
 fn main() -> ExitCode {
@@ -46,6 +58,10 @@ fn main() -> ExitCode {
         #[cfg(feature = "vector")]
         Command::Bench(args) => bench::run(args),
         Command::Devices => Ok(devices::run()),
+        Command::New(args) => new::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Schema => schema::run(),
     };
     report::finish(outcome, cli.json)
 }
