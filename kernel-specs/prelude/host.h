@@ -25,9 +25,21 @@ struct ks_worker {
     ks_triple item;
     void (*suspend)(const void *context, uint event, const void *detail);
     const void *context;
+    char *const *stacks;
 };
 
+typedef void (*ks_runner)(const ks_launch *, const ks_worker *, size_t first, size_t end);
+
 enum { KS_AT_BARRIER, KS_GROUP_DONE, KS_AT_CHECK };
+
+// The switch of host_turns.h names each register, so it is only for CPUs that have no others.
+// Tests define KS_COROUTINES to run what other CPUs do.
+#if KS_BARRIERS && !KS_CHECKED && defined __x86_64__ && !defined __AVX512F__ && !defined __APX_F__ && \
+    !defined KS_COROUTINES
+#define KS_OWN_TURNS 1
+#else
+#define KS_OWN_TURNS 0
+#endif
 
 // Nothing takes the address of these, so that no store to a buffer can change them and the
 // optimiser keeps them in registers. Checked code runs on one thread at a time.
@@ -44,7 +56,7 @@ KS_STATE const ks_worker *ks_self;
 #define KS_INLINE static inline __attribute__((always_inline, artificial))
 
 #if KS_CHECKED
-#define KS_UNCHECKED __attribute__((no_sanitize("kernel-address")))
+#define KS_UNCHECKED __attribute__((__no_sanitize__("kernel-address")))
 #define KS_KERNEL
 #define KS_FUNCTION
 #elif defined __clang__
@@ -110,35 +122,10 @@ const size_t ks_slot<id, T>::offset = ks_reserve(sizeof(T), sizeof(T) >= 128 ? 1
 
 KS_INLINE char *ks_dynamic_local() { return ks_dynamic; }
 
-// Barriers and fences
+// Fences; host_turns.h has the barrier
 
 #define CLK_LOCAL_MEM_FENCE 1
 #define CLK_GLOBAL_MEM_FENCE 2
-
-// Lets the other work-items of the group run, and then becomes this one again. Each frame that lies
-// between the kernel and the switch costs a mispredicted return.
-KS_INLINE void ks_wait(uint event, const void *place) {
-    const ks_worker *const self = ks_self;
-    const size_t x = ks_global_id.x, y = ks_global_id.y, z = ks_global_id.z;
-    self->suspend(self->context, event, place);
-    ks_self = self;
-    ks_global_id.x = x, ks_global_id.y = y, ks_global_id.z = z;
-    ks_local_id.x = self->item.x, ks_local_id.y = self->item.y, ks_local_id.z = self->item.z;
-}
-
-#if KS_CHECKED
-// The return address tells one barrier from another.
-KS_UNCHECKED __attribute__((noinline, unused)) static void barrier(uint) {
-    if (!ks_alone) ks_wait(KS_AT_BARRIER, __builtin_return_address(0));
-}
-#else
-// Without KS_BARRIERS, only functions that the kernel does not call can name it.
-KS_INLINE void barrier(uint) {
-    if (ks_alone) return;
-    if (!KS_BARRIERS) __builtin_trap();
-    ks_wait(KS_AT_BARRIER, nullptr);
-}
-#endif
 
 KS_INLINE void mem_fence(uint) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
 KS_INLINE void read_mem_fence(uint) { __atomic_thread_fence(__ATOMIC_ACQUIRE); }

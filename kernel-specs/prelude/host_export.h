@@ -5,7 +5,9 @@
 //   KS_SYMBOL         the name of the `HostKernel`
 //   KS_VECTOR_SYMBOL  the name of the vectorised copy's runner, if there is such a copy
 
-#define KS_SET(index, name) name = ks_param<decltype(name)>::from(ks_this->constants[index]);
+// The text's macros are still defined here, so every name is a keyword or starts with `ks_`.
+
+#define KS_SET(index, name) name = ks_constant<decltype(name)>(ks_this, index);
 
 #if KS_CHECKED
 const ks_checks ks_own_checks = {KS_SITES, KS_PARAM_NAMES, ks_element_sizes(KS_ENTRY)};
@@ -13,9 +15,12 @@ const ks_checks ks_own_checks = {KS_SITES, KS_PARAM_NAMES, ks_element_sizes(KS_E
 KS_UNCHECKED
 #else
 #define KS_CHECKS nullptr
-__attribute__((flatten))
+__attribute__((__flatten__))
 #endif
 void ks_main(const ks_launch *ks_this, const ks_worker *ks_thread, size_t ks_first, size_t ks_last) {
+#if KS_OWN_TURNS
+    if (ks_has_stacks(ks_thread)) return ks_run_ring(ks_main, ks_this, ks_thread, ks_first, ks_last);
+#endif
     KS_CONSTANTS
     ks_run<KS_ENTRY>(ks_this, ks_thread, ks_first, ks_last, KS_ENTRY);
 }
@@ -38,6 +43,6 @@ extern const void *const KS_VECTOR_SYMBOL;
 extern const struct ks_kernel {
     const void *ks_portable, *ks_vectorized, *ks_local_bytes, *ks_checked;
     size_t ks_barriers;
-} KS_SYMBOL = {(const void *)ks_main, KS_VECTOR_COPY, &ks_local_bytes, KS_CHECKS, KS_BARRIERS};
+} KS_SYMBOL = {(const void *)ks_main, KS_VECTOR_COPY, &ks_local_bytes, KS_CHECKS, KS_BARRIERS + KS_OWN_TURNS};
 #endif
 }

@@ -23,6 +23,12 @@ template <class T> struct ks_param<T *> {
     static T *from(const void *address) { return (T *)address; }
 };
 
+template <class T> KS_UNCHECKED static inline T ks_constant(const ks_launch *launch, size_t index) {
+    return ks_param<T>::from(launch->constants[index]);
+}
+
+KS_INLINE bool ks_has_stacks(const ks_worker *worker) { return worker->stacks; }
+
 KS_INLINE void ks_enter_group(size_t index) {
     const size_t row = index < ks_groups.x ? 0 : index / ks_groups.x;
     const size_t plane = row < ks_groups.y ? 0 : row / ks_groups.y;

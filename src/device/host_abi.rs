@@ -19,8 +19,20 @@ pub struct HostKernel {
     pub(super) local_bytes: &'static usize,
     /// Only checked code has these.
     pub(super) checks: Option<&'static Checks>,
-    /// If not 0, a runner plays only the work-item that its [`Worker`] names.
-    pub(super) barriers: usize,
+    pub(super) turns: Turns,
+}
+
+/// How the work-items of a group take turns, from barrier to barrier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(usize)]
+#[allow(dead_code, reason = "compiled kernels construct the values")]
+pub(super) enum Turns {
+    /// They need not: a runner plays one after the other.
+    None,
+    /// A runner plays only the work-item that its [`Worker`] names, and suspends at barriers.
+    Coroutines,
+    /// A runner switches among [`Worker::stacks`] itself.
+    Own,
 }
 
 /// What checked code tells about itself.
@@ -74,6 +86,8 @@ pub(super) struct Worker {
     /// Hands control back, with `context`. Only coroutines have it.
     pub suspend: Option<unsafe extern "C" fn(*const c_void, Event, detail: *const c_void)>,
     pub context: *const c_void,
+    /// For [`Turns::Own`], the top of a stack for each work-item of a group. Otherwise null.
+    pub stacks: *const usize,
 }
 
 /// Why a work-item hands control back.

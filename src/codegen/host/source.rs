@@ -18,6 +18,7 @@ macro_rules! header {
 }
 
 static CORE: Header = header!("host.h");
+static TURNS: Header = header!("host_turns.h");
 static RUN: Header = header!("host_run.h");
 static CHECK: Header = header!("host_check.h");
 static EXPORT: Header = header!("host_export.h");
@@ -40,8 +41,8 @@ impl Source {
         let mut headers = Vec::new();
         for &header in &rendering.headers {
             match header.name {
-                "gpu.h" if pass == Pass::Checked => headers.extend([&CORE, &RUN, &CHECK]),
-                "gpu.h" => headers.extend([&CORE, &RUN]),
+                "gpu.h" if pass == Pass::Checked => headers.extend([&CORE, &TURNS, &RUN, &CHECK]),
+                "gpu.h" => headers.extend([&CORE, &TURNS, &RUN]),
                 _ => headers.push(header),
             }
         }

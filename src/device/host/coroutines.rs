@@ -1,20 +1,17 @@
-//! Runs the work-items of a group in turns, from barrier to barrier.
+//! Runs the work-items of a group in turns, from barrier to barrier. It serves checked code, and
+//! CPUs for which `host_turns.h` has no switch of its own.
 
 use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr;
 
-use corosensei::stack::{DefaultStack, Stack, StackPointer};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
-use super::super::host_abi::{Event, Worker};
+use super::super::host_abi::{Event, Turns, Worker};
 use super::checked::Checker;
-use super::out_of_memory;
 use super::scratch::Task;
+use super::stacks::{ItemStack, Stacks};
 use crate::Result;
-
-/// The most private memory that the build allows, and room for `printf` and the checks.
-const STACK_BYTES: usize = (512 + 128) << 10;
 
 /// Where a work-item has stopped.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,13 +23,13 @@ pub(super) struct Stop {
 /// The work-items of one thread, with their stacks.
 #[derive(Default)]
 pub(super) struct Team {
-    spare: Vec<ItemStack>,
+    pub stacks: Stacks,
     /// Empty between runs.
     items: Vec<Coroutine<(), Stop, (), ItemStack>>,
     stops: Vec<Stop>,
 }
 
-// SAFETY: no coroutine outlasts `run`, and a spare stack is only memory.
+// SAFETY: no coroutine outlasts `run`.
 unsafe impl Send for Team {}
 
 /// What `suspend` gets back from a kernel.
@@ -56,15 +53,15 @@ impl Team {
         checker: Option<&Checker>,
     ) -> Result<()> {
         let (first, end) = (groups.start, groups.end);
-        let ([nx, ny, nz], mut groups) =
-            if task.coroutines { (task.launch.group, groups) } else { ([1; 3], first..first + 1) };
-        while self.spare.len() < nx * ny * nz {
-            self.spare.push(ItemStack::new(self.spare.len())?);
-        }
+        let ([nx, ny, nz], mut groups) = if task.turns != Turns::None {
+            (task.launch.group, groups)
+        } else {
+            ([1; 3], first..first + 1)
+        };
         let ids = (0..nz).flat_map(|z| (0..ny).flat_map(move |y| (0..nx).map(move |x| [x, y, z])));
-        let first_stack = self.spare.len() - nx * ny * nz;
-        for (item, stack) in ids.zip(self.spare.drain(first_stack..)) {
-            let (bounds, worker) = (stack.limit().get()..stack.base().get(), &worker);
+        for (item, &top) in ids.zip(self.stacks.tops(nx * ny * nz)?) {
+            let stack = ItemStack { top };
+            let (bounds, worker) = (stack.addresses(), &worker);
             let play = move |yielder: &Yielder<(), Stop>, ()| {
                 let context = Context { yielder, checker, stack: bounds };
                 let context = ptr::from_ref(&context).cast();
@@ -79,7 +76,6 @@ impl Team {
         for mut item in self.items.drain(..) {
             // SAFETY: the frames of a kernel own nothing, so they can be abandoned.
             unsafe { item.force_reset() };
-            self.spare.push(item.into_stack());
         }
         result
     }
@@ -121,40 +117,4 @@ unsafe extern "C" fn suspend(context: *const c_void, event: Event, detail: *cons
         }
     }
     context.yielder.suspend(Stop { event, detail: detail as usize });
-}
-
-/// A stack whose top is shifted, so that the frames of a group spread over the cache's sets.
-struct ItemStack {
-    memory: DefaultStack,
-    shift: usize,
-}
-
-impl ItemStack {
-    fn new(index: usize) -> Result<Self> {
-        let memory = DefaultStack::new(STACK_BYTES).map_err(|_| out_of_memory(STACK_BYTES))?;
-        // Windows keeps its own record of where a stack starts.
-        Ok(Self { memory, shift: if cfg!(windows) { 0 } else { index * 7 % 48 * 64 } })
-    }
-}
-
-// SAFETY: it is the default stack with its guard page, less an aligned piece at the top.
-unsafe impl Stack for ItemStack {
-    fn base(&self) -> StackPointer {
-        let base = self.memory.base();
-        StackPointer::new(base.get() - self.shift).unwrap_or(base)
-    }
-
-    fn limit(&self) -> StackPointer {
-        self.memory.limit()
-    }
-
-    #[cfg(windows)]
-    fn teb_fields(&self) -> corosensei::stack::StackTebFields {
-        self.memory.teb_fields()
-    }
-
-    #[cfg(windows)]
-    fn update_teb_fields(&mut self, stack_limit: usize, guaranteed_stack_bytes: usize) {
-        self.memory.update_teb_fields(stack_limit, guaranteed_stack_bytes);
-    }
 }

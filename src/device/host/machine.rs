@@ -106,15 +106,13 @@ fn memory_below(root: &Path) -> Amounts {
 
 /// For systems without `/proc`. Where nothing is known, the allocator alone refuses.
 fn physical_memory() -> u64 {
-    #[cfg(unix)]
-    {
-        // SAFETY: `sysconf` only reads its argument.
-        let sizes = unsafe { [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|n| libc::sysconf(n)) };
-        if let [Ok(pages), Ok(page)] = sizes.map(u64::try_from) {
-            return pages * page;
-        }
+    // SAFETY: `sysconf` only reads its argument.
+    let sizes =
+        [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
+    match sizes.map(u64::try_from) {
+        [Ok(pages), Ok(page)] => pages * page,
+        _ => isize::MAX as u64,
     }
-    isize::MAX as u64
 }
 
 /// The value of a line such as `key: value` or `key value`.

@@ -60,7 +60,7 @@ impl Allocation {
         }
         let allocation = Self::new(bytes)?;
         let start = allocation.start;
-        prefer_huge_pages(start..start + bytes);
+        prefer(Pages::Huge, start..start + bytes);
         in_pieces(queue, bytes, HUGE_PAGE, |piece| {
             for offset in piece.step_by(PAGE) {
                 // SAFETY: the byte lies in the new allocation.
@@ -84,18 +84,30 @@ impl Drop for Allocation {
     }
 }
 
-/// Huge pages spare long streams most of their page faults and TLB misses.
+/// The size of page that suits a block.
+pub(super) enum Pages {
+    /// For a block that is touched here and there.
+    Small,
+    /// These spare long streams most of their page faults and TLB misses.
+    Huge,
+}
+
+/// Advises the system on the whole huge pages inside a block.
 #[cfg(target_os = "linux")]
-fn prefer_huge_pages(block: Range<usize>) {
+pub(super) fn prefer(pages: Pages, block: Range<usize>) {
     let (start, end) = (block.start.next_multiple_of(HUGE_PAGE), block.end / HUGE_PAGE * HUGE_PAGE);
+    let advice = match pages {
+        Pages::Small => libc::MADV_NOHUGEPAGE,
+        Pages::Huge => libc::MADV_HUGEPAGE,
+    };
     if start < end {
         // SAFETY: the advice changes no contents, and may be refused.
-        unsafe { libc::madvise(start as *mut _, end - start, libc::MADV_HUGEPAGE) };
+        unsafe { libc::madvise(start as *mut _, end - start, advice) };
     }
 }
 
 #[cfg(not(target_os = "linux"))]
-fn prefer_huge_pages(_block: Range<usize>) {}
+pub(super) fn prefer(_pages: Pages, _block: Range<usize>) {}
 
 /// Takes the queue's turn, and covers `0..bytes` with pieces that start at multiples of `unit`.
 fn in_pieces(queue: &Queue, bytes: usize, unit: usize, work: impl Fn(Range<usize>) + Sync) {

@@ -2,6 +2,9 @@
 //!
 //! Work is done by the time its call returns, so the queue is one lock.
 
+#[cfg(windows)]
+compile_error!("the `host` back end needs a 64-bit Unix: turn the feature `host` off");
+
 mod checked;
 mod coroutines;
 mod machine;
@@ -10,6 +13,7 @@ mod pool;
 mod program;
 mod regions;
 mod scratch;
+mod stacks;
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

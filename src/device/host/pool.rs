@@ -120,7 +120,8 @@ impl Pool {
     /// Returns once there has been a job after `seen`.
     fn await_job(&self, seen: u64) {
         let is_new = || self.state.0.load(SeqCst) / JOB != seen;
-        if !spin_until(is_new) {
+        // On a busy machine the core may be the caller's own.
+        if !spin_until(is_new, thread::yield_now) {
             let bed = lock(&self.bed);
             self.sleepers.fetch_add(1, SeqCst);
             drop(
@@ -154,7 +155,7 @@ impl Drop for Close<'_> {
     fn drop(&mut self) {
         let state = &self.0.state.0;
         state.fetch_and(!OPEN, Relaxed);
-        while !spin_until(|| state.load(Acquire) & INSIDE == 0) {
+        while !spin_until(|| state.load(Acquire) & INSIDE == 0, || ()) {
             // A thread has a long unit, or has lost its core and could use this one.
             thread::sleep(Duration::from_micros(1));
         }
@@ -162,7 +163,7 @@ impl Drop for Close<'_> {
 }
 
 /// Whether the condition came true within [`PATIENCE`].
-fn spin_until(condition: impl Fn() -> bool) -> bool {
+fn spin_until(condition: impl Fn() -> bool, now_and_then: impl Fn()) -> bool {
     let mut since = None;
     loop {
         for _ in 0..256 {
@@ -174,5 +175,6 @@ fn spin_until(condition: impl Fn() -> bool) -> bool {
         if since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
             return false;
         }
+        now_and_then();
     }
 }

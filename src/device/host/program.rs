@@ -8,14 +8,13 @@ use std::time::Instant;
 
 use arrayvec::ArrayVec;
 
+use super::super::arguments::MAX_PARAMS;
 use super::super::backend::{Grid, Param, Program, Source};
-use super::super::host_abi::{HostKernel, Launch, Runner};
+use super::super::host_abi::{HostKernel, Launch, Runner, Turns};
 use super::scratch::{Scratch, Task};
 use super::{MAX_GROUP_SIZE, Queue, address, checked, machine};
 use crate::{Error, Result};
 
-/// Twice the generator's limit.
-const MAX_PARAMS: usize = 128;
 /// A launch that takes one thread less than this many seconds is not worth sharing.
 const SMALL: f32 = 4e-6;
 
@@ -119,8 +118,7 @@ impl Program for HostProgram {
                     ptr::from_ref(offset).cast()
                 }
             };
-            let too_many = |_| self.error(format!("it has more than {MAX_PARAMS} parameters"));
-            addresses.try_push(pointer).map_err(too_many)?;
+            addresses.push(pointer);
         }
         let launch = Launch {
             groups: grid.groups,
@@ -135,7 +133,7 @@ impl Program for HostProgram {
         let task = Task {
             runner: self.vectorized.filter(|_| narrow).unwrap_or(self.kernel.portable),
             launch: &launch,
-            coroutines: self.kernel.barriers != 0 && group_size > 1,
+            turns: if group_size > 1 { self.kernel.turns } else { Turns::None },
             dynamic_offset,
             local_bytes: dynamic_offset + dynamic_bytes,
         };

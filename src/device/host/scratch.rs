@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::ptr;
 
 use super::super::backend::Memory;
-use super::super::host_abi::{Launch, Runner, Worker};
+use super::super::host_abi::{Launch, Runner, Turns, Worker};
 use super::coroutines::Team;
 use super::memory::Allocation;
 use crate::Result;
@@ -21,8 +21,7 @@ pub(super) struct Scratch {
 pub(super) struct Task<'a> {
     pub runner: Runner,
     pub launch: &'a Launch,
-    /// Whether the work-items of a group must take turns.
-    pub coroutines: bool,
+    pub turns: Turns,
     /// Where the parameters' local memory starts, after that of the text.
     pub dynamic_offset: usize,
     /// All of the local memory.
@@ -38,7 +37,8 @@ impl Scratch {
         }
         let local = self.local.as_ref().map_or(0, |(block, _)| block.handle()) as *mut u8;
         let dynamic_local = local.wrapping_add(task.dynamic_offset);
-        Ok(Worker { local, dynamic_local, item: [0; 3], suspend: None, context: ptr::null() })
+        let (context, stacks) = (ptr::null(), ptr::null());
+        Ok(Worker { local, dynamic_local, item: [0; 3], suspend: None, context, stacks })
     }
 
     /// Runs some groups of a task.
@@ -46,15 +46,17 @@ impl Scratch {
     /// # Safety
     /// As for `Program::launch`, and the groups are the launch's.
     pub unsafe fn run(&mut self, task: &Task<'_>, groups: Range<usize>) -> Result<()> {
-        let worker = self.worker(task)?;
-        // SAFETY: the caller vouches for the task, and the worker has its local memory. Without
-        // coroutines, the text has no barrier or the group has one work-item, and nothing suspends.
-        unsafe {
-            if task.coroutines {
-                return self.team.run(task, worker, groups, None);
+        let mut worker = self.worker(task)?;
+        match task.turns {
+            Turns::None => {}
+            Turns::Own => {
+                worker.stacks = self.team.stacks.tops(task.launch.group.iter().product())?.as_ptr();
             }
-            (task.runner)(task.launch, &worker, groups.start, groups.end);
+            // SAFETY: the caller vouches for the task, and the worker has its local memory.
+            Turns::Coroutines => return unsafe { self.team.run(task, worker, groups, None) },
         }
+        // SAFETY: as above, and such a runner does not suspend.
+        unsafe { (task.runner)(task.launch, &worker, groups.start, groups.end) };
         Ok(())
     }
 }

@@ -28,23 +28,27 @@ fn main() -> Result<(), Error> {
     let versions = (15..30).rev().map(|version| format!("clang++-{version}"));
     let clang = ["clang++".to_owned()].into_iter().chain(versions).find(runs);
     println!("cargo:rustc-check-cfg=cfg(clang)");
-    let mut compilers = vec![("default", None)];
-    match &clang {
-        Some(clang) => {
-            println!("cargo:rustc-cfg=clang\ncargo:rustc-env=CLANG={clang}");
-            compilers.push(("clang", Some(("CXX", clang))));
-        }
-        None => println!("cargo:warning=skipped: the tests with Clang, which is not installed"),
-    }
-
-    for (compiler, choice) in compilers {
-        for (specs, mode) in [("kernel-specs", "plain"), ("checked-specs", "checked")] {
-            let name = format!("{compiler}_{mode}");
-            let out = Path::new(&env::var_os("OUT_DIR").expect("Cargo sets it")).join(&name);
-            let mut run = Command::new(&program);
-            run.args([specs, mode]).env("OUT_DIR", out).env("CARGO_PKG_NAME", &name).envs(choice);
-            assert!(run.status().is_ok_and(|status| status.success()), "{name} does not build");
-        }
+    build(&program, "default_plain", None);
+    build(&program, "default_checked", None);
+    // Barriers as they work on CPUs other than x86-64.
+    build(&program, "generic_plain", Some(("CXXFLAGS", "-DKS_COROUTINES")));
+    if let Some(clang) = &clang {
+        println!("cargo:rustc-cfg=clang\ncargo:rustc-env=CLANG={clang}");
+        build(&program, "clang_plain", Some(("CXX", clang)));
+        build(&program, "clang_checked", Some(("CXX", clang)));
+    } else {
+        println!("cargo:warning=skipped: the tests with Clang, which is not installed");
     }
     Ok(())
+}
+
+fn build(program: &Path, name: &str, variable: Option<(&str, &str)>) {
+    let args = match name.ends_with("checked") {
+        true => ["checked-specs", "checked"],
+        false => ["kernel-specs", "plain"],
+    };
+    let out = Path::new(&env::var_os("OUT_DIR").expect("Cargo sets it")).join(name);
+    let mut run = Command::new(program);
+    run.args(args).env("OUT_DIR", out).env("CARGO_PKG_NAME", name).envs(variable);
+    assert!(run.status().is_ok_and(|status| status.success()), "{name} does not build");
 }

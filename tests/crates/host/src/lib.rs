@@ -12,6 +12,7 @@ macro_rules! builds {
 builds! {
     default_plain,
     default_checked,
+    generic_plain,
     #[cfg(clang)] clang_plain,
     #[cfg(clang)] clang_checked,
 }

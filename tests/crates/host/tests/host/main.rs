@@ -9,20 +9,20 @@ use kernelsmith::Device;
 
 /// The cases that each compiler's code must pass.
 macro_rules! compiled_by {
-    ($name:ident: $plain:ident, $checked:ident) => {
+    ($name:ident: $($cases:ident in $build:ident as $alias:ident),*) => {
         #[path = "."]
         #[allow(clippy::duplicate_mod, reason = "the same cases run on each build")]
-        mod $name {
-            use test_host::{$checked as checked_kernels, $plain as kernels};
-            mod checked;
-            mod running;
-        }
+        mod $name {$(
+            use test_host::$build as $alias;
+            mod $cases;
+        )*}
     };
 }
 
-compiled_by!(default: default_plain, default_checked);
+compiled_by!(default: running in default_plain as kernels, checked in default_checked as checked_kernels);
+compiled_by!(generic: running in generic_plain as kernels);
 #[cfg(clang)]
-compiled_by!(clang: clang_plain, clang_checked);
+compiled_by!(clang: running in clang_plain as kernels, checked in clang_checked as checked_kernels);
 
 fn host() -> Device {
     Device::open("host").unwrap()

@@ -86,6 +86,17 @@ fn barriers_order_local_memory(#[case] width: u32, #[case] active: u32) -> Resul
 }
 
 #[test]
+fn private_memory_and_ids_outlast_barriers() -> Result<()> {
+    let device = host();
+    let mut x = device.upload(&(0..144u8).map(f32::from).collect::<Vec<_>>())?;
+    Rotate::load(&device)?.launch(RotateArgs { turns: 10, x: &mut x })?;
+    let after = |at: u8, turns: u8| f32::from(at / 24 * 24 + (at + turns) % 24);
+    let expected: Vec<f32> = (0..144).map(|at| after(at, 10) + 1000.0 * after(at, 5)).collect();
+    assert_eq!(x.to_vec()?, expected);
+    Ok(())
+}
+
+#[test]
 fn only_fma_fuses_and_each_load_keeps_its_constants() -> Result<()> {
     let device = host();
     let values: Vec<f32> = irregular(5001).into_iter().map(|value| value as f32).collect();
