@@ -52,7 +52,7 @@ KS_EACH_INTEGER(KS_COMMON_INTEGER)
 KS_EACH_REAL(KS_COMMON_REAL)
 
 // C++ would call the integer overloads "ambiguous".
-template <class T, typename only_if<is_real<T>>::type = 0> KS_BUILT_IN T abs(T x) {
+template <class T, typename only_if<!__is_class(T)>::type = 0, typename only_if<is_real<T>>::type = 0> KS_BUILT_IN T abs(T x) {
     static_assert(!is_real<T>, "`abs` takes integers; use `fabs`");
     return x;
 }

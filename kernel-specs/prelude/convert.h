@@ -19,13 +19,22 @@ template <class To, bool saturate, rounding mode, class From> KS_BUILT_IN To con
         const signed_of<To> bits = bit_cast<signed_of<To>>(nearest);
         return bit_cast<To>(bits + (bits < 0 ? -wanted : wanted));
     } else if constexpr (is_real<From>) {
+#ifdef KS_CUDA
+        // The hardware rounds, saturates and turns NaN into 0 in one instruction.
+        if constexpr (sizeof(From) == 4 && sizeof(To) <= 4 && is_signed<To>) {
+            return convert<To, saturate, mode>(mode == rte ? __float2int_rn(x) : mode == rtp ? __float2int_ru(x) : mode == rtn ? __float2int_rd(x) : __float2int_rz(x));
+        } else if constexpr (sizeof(From) == 4 && sizeof(To) <= 4) {
+            return convert<To, saturate, mode>(mode == rte ? __float2uint_rn(x) : mode == rtp ? __float2uint_ru(x) : mode == rtn ? __float2uint_rd(x) : __float2uint_rz(x));
+        }
+#endif
         const From whole = mode == rte ? rint(x) : mode == rtp ? ceil(x) : mode == rtn ? floor(x) : x;
         if (!saturate) return whole;
         return whole >= From(highest<To>) ? highest<To> : whole <= From(lowest<To>) ? lowest<To> : x != x ? To(0) : To(whole);
     } else {
         if (!saturate) return x;
-        if (x > 0) return ulong(x) > ulong(highest<To>) ? highest<To> : To(x);
-        return long(x) < long(lowest<To>) ? lowest<To> : To(x);
+        constexpr From low = long(lowest<To>) > long(lowest<From>) ? From(lowest<To>) : lowest<From>;
+        constexpr From high = ulong(highest<To>) < ulong(highest<From>) ? From(highest<To>) : highest<From>;
+        return clamp(x, low, high);
     }
 }
 

@@ -4,7 +4,6 @@
 #define KS_FUNCTION KS_BUILT_IN
 #define KS_CONSTANT(type, name) static constexpr type name = KS_VALUE_##name;
 #define KS_TABLE static __constant__ const
-#define KS_LOCAL(type, name, bounds) __shared__ type name bounds
 #define restrict __restrict__
 
 #if defined KS_CUDA
@@ -18,8 +17,15 @@
 #endif
 
 #ifdef KS_CUDA
+#define KS_LOCAL(type, name, bounds) __shared__ type name bounds
 #define KS_LAUNCH_BOUNDS(...) __launch_bounds__(__VA_ARGS__)
 #else
+// hipRTC aborts on `T *both[] = {a, b}` if it takes a local address for a constant.
+template <class T> KS_BUILT_IN T &ks_at_run_time(T &object) { return object; }
+#define KS_LOCAL(type, name, bounds)         \
+    __shared__ type ks_local_##name bounds; \
+    auto &name = ks_at_run_time(ks_local_##name)
+
 // AMD's second bound counts the waves on each of a multiprocessor's four units.
 #define KS_AMD_BOUNDS(threads, groups, ...) \
     __launch_bounds__(threads, (((threads) + KS_WARP_SIZE - 1) / KS_WARP_SIZE * (groups) + 3) / 4)

@@ -14,11 +14,13 @@
 
 // C allows `float x[] = {i, 0.5}`.
 #ifdef KS_CUDA
-#pragma nv_diag_suppress 2361, 2362, 2464
+#pragma nv_diag_suppress 68, 2361, 2362, 2464
 #elif defined __clang__
 #pragma clang diagnostic ignored "-Wc++11-narrowing"
 #else
 #pragma GCC diagnostic ignored "-Wnarrowing"
+// The GPU compilers refuse arithmetic on `void *`.
+#pragma GCC diagnostic error "-Wpointer-arith"
 #endif
 
 // KS_BUILT_IN qualifies the prelude's functions, and KS_LIBM names one of C's maths functions.
@@ -85,6 +87,9 @@ template <class T> struct given {
     typedef T type;
 };
 
+// The type of a compound literal.
+template <class T> using literal = T;
+
 // The integers of a size.
 template <int bytes> struct sized;
 template <> struct sized<1> { typedef char with_sign; typedef uchar bits; };
@@ -111,6 +116,16 @@ template <class To, class From> KS_BUILT_IN To bit_cast(From from) {
 #endif
     return to;
 }
+
+// A `void *` as C sees it, which converts to any pointer that keeps its `const`.
+template <class Void> struct untyped {
+    Void *address;
+    template <class T> KS_BUILT_IN operator T *() const { return static_cast<T *>(address); }
+};
+
+KS_BUILT_IN untyped<void> any_pointer(void *address) { return {address}; }
+KS_BUILT_IN untyped<const void> any_pointer(const void *address) { return {address}; }
+template <class T> KS_BUILT_IN T *any_pointer(T *typed) { return typed; }
 
 } // namespace ks
 

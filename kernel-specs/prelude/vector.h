@@ -1,7 +1,7 @@
 // OpenCL C's vector types.
 //
 // `(float4)(a, b.xy, c)` becomes a constructor's call. `x`, `y`, `z` and `w` are members; any other
-// swizzle becomes `lane<i>()`, or `swizzle<i, j>()` where it is read and `place<i, j>()` where it is written.
+// swizzle becomes `lane<i>()`, or `swizzle(lanes)` where it is read and `place(lanes)` where it is written.
 
 namespace ks {
 
@@ -87,8 +87,8 @@ template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) ks_vector
 
     template <int i> KS_BUILT_IN T &lane() { return ks::place_in<T>(*this, typename ks::picks<N, i>::type()); }
     template <int i> KS_BUILT_IN const T &lane() const { return ks::place_in<T>(*this, typename ks::picks<N, i>::type()); }
-    template <int... i> KS_BUILT_IN const auto swizzle() const { return gather(typename ks::picks<N, i...>::type()); }
-    template <int... i> KS_BUILT_IN decltype(auto) place() { return ks::place_in<T>(*this, typename ks::picks<N, i...>::type()); }
+    template <int... i> KS_BUILT_IN const auto swizzle(ks::list<i...>) const { return gather(typename ks::picks<N, i...>::type()); }
+    template <int... i> KS_BUILT_IN decltype(auto) place(ks::list<i...>) { return ks::place_in<T>(*this, typename ks::picks<N, i...>::type()); }
 
   private:
     template <int... i> KS_BUILT_IN constexpr ks_vector(T all, ks::list<i...>) : ks::members<T, N>{((void)i, all)...} {}
@@ -117,7 +117,7 @@ template <class T, int N> struct places {
     T *lanes[N];
 
     KS_BUILT_IN T &at(int i) const { return *lanes[i]; }
-    template <int... i> KS_BUILT_IN decltype(auto) place() const { return place_in<T>(*this, typename picks<N, i...>::type()); }
+    template <int... i> KS_BUILT_IN decltype(auto) place(list<i...>) const { return place_in<T>(*this, typename picks<N, i...>::type()); }
 
     KS_BUILT_IN ks_vector<T, N> get() const {
         ks_vector<T, N> value = T(0);

@@ -17,6 +17,12 @@ pub(super) fn refuse_unsupported(unit: &Unit<'_>, outline: &Outline, edits: &mut
     for at in 1..unit.tokens.len() {
         let token = &unit.tokens[at];
         if token.name == 0 || !unit.is_portable(at) {
+            if let Some(extension) = gnu_extension(unit, at).filter(|_| unit.is_portable(at)) {
+                edits.fault(
+                    token,
+                    format!("{extension} is an extension of C that is not supported"),
+                );
+            }
             continue;
         }
         if !settled[token.name] {
@@ -55,6 +61,16 @@ pub(super) fn refuse_unsupported(unit: &Unit<'_>, outline: &Outline, edits: &mut
             }
             _ => {}
         }
+    }
+}
+
+/// The extension of GNU C that starts at this sign.
+fn gnu_extension(unit: &Unit<'_>, at: usize) -> Option<&'static str> {
+    match (unit.tokens[at].text.as_bytes(), unit.text(at + 1).as_bytes()) {
+        (b"(", b"{") if unit.definition(at - 1).is_none() => Some("a statement in an expression"),
+        (b"?", b":") => Some("`?:` without its middle"),
+        (b"...", [b'0'..=b'9' | b'\'' | b'A'..=b'Z' | b'a'..=b'z', ..]) => Some("a range of cases"),
+        _ => None,
     }
 }
 
@@ -103,12 +119,7 @@ pub(super) fn refuse_misplaced(
     for tokens in &outline.initialisers {
         refuse(&unit.tokens[tokens.clone()], "an initialiser at file scope", edits);
     }
-    for start in 1..unit.tokens.len() {
-        if unit.tokens[start].name == 0
-            || !matches!(unit.tokens[start - 1].text.as_bytes(), [] | [b';' | b'{' | b'}'])
-        {
-            continue;
-        }
+    for start in unit.statement_starts() {
         let is_type = |at| {
             names::is_scalar(unit.text(at))
                 || names::is_vector(unit.text(at))

@@ -53,6 +53,25 @@ impl Unit<'_> {
         Some(Declaration { specifiers: start..first, declarators })
     }
 
+    /// The brace that opens the members after this `struct` or `union`.
+    pub fn record_body(&self, mut at: usize) -> Option<usize> {
+        while self.name(at) != 0 {
+            at = if self.text(at) == "__attribute__" {
+                self.after_call(at)
+            } else {
+                self.after_name(at)
+            };
+        }
+        (self.text(at) == "{").then_some(at)
+    }
+
+    /// The identifiers that start a statement.
+    pub fn statement_starts(&self) -> impl Iterator<Item = usize> {
+        let follows_end =
+            |at: usize| matches!(self.tokens[at - 1].text.as_bytes(), [] | [b';' | b'{' | b'}']);
+        (1..self.tokens.len()).filter(move |&at| self.tokens[at].name != 0 && follows_end(at))
+    }
+
     /// The position after a name, which may be pasted together or made by a macro.
     fn after_name(&self, mut at: usize) -> usize {
         while self.text(at + 1) == "##" && !self.text(at + 2).is_empty() {

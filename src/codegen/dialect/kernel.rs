@@ -124,6 +124,22 @@ impl<'o> Entry<'o> {
     /// Gives each buffer a parameter for its view's offset, and applies it.
     pub fn rewrite_for_opencl(&self, unit: &Unit<'_>, outline: &Outline, edits: &mut Edits) {
         self.rename(unit, outline, edits);
+        // PoCL 3 crashes on a function that takes a kernel's local array and is not inlined.
+        for it in outline
+            .functions
+            .iter()
+            .filter(|it| it.kernel.is_none() && it.body.is_some() && it.open < unit.code.end)
+        {
+            let (head, words) = (
+                outline.resolve(unit, it.start..it.open),
+                outline.resolve(unit, it.open..unit.partner(it.open)),
+            );
+            if head.contains(&"static")
+                && words.iter().any(|word| Space::named(word) == Some(Space::Local))
+            {
+                edits.prepend(&unit.tokens[it.start], "__attribute__((always_inline)) ");
+            }
+        }
         let mut offsets = String::new();
         for (parameter, (tokens, name)) in self.parameters.iter().zip(&self.places) {
             let view = match parameter.space {
@@ -198,6 +214,12 @@ impl<'o> Entry<'o> {
                 &tokens[self.function.open],
                 "`groups-per-unit` needs a group size that is fixed at build time",
             );
+        }
+        // Nothing writes constant memory, so a GPU may read it through its read-only cache.
+        for (parameter, (_, name)) in self.parameters.iter().zip(&self.places) {
+            if parameter.space == Space::Constant && unit.text(name - 1) == "*" {
+                edits.prepend(&tokens[*name], "restrict ");
+            }
         }
         let locals = self
             .parameters

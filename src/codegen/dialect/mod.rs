@@ -2,6 +2,7 @@
 //!
 //! Line `n` of the input is line `n` of both outputs, so that errors can point into the spec.
 
+mod c_forms;
 mod checks;
 mod condition;
 mod declaration;
@@ -111,6 +112,7 @@ pub(crate) fn translate(request: &Request<'_>) -> Result<Translation, Vec<Fault>
         checks::refuse_misplaced(&unit, &outline, live, request.constants, &mut own);
         let contract = words::remove_pragmas(&unit, live, &mut own);
         words::rewrite(&unit, &outline, &mut needs, &mut own);
+        c_forms::rewrite(&unit, &outline, &mut own);
         if needs.has("vector.h") {
             vectors::rewrite(&unit, &outline, &mut own);
         }

@@ -120,7 +120,11 @@ pub(super) fn is_vector(word: &str) -> bool {
 pub(super) fn unsupported(word: &str) -> Option<&'static str> {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| word.starts_with(prefix));
     Some(match word {
+        "typeof" | "__typeof__" => "this extension of C is not supported; name the type",
         _ if !word.contains('_') => return None,
+        _ if word.starts_with("__builtin_") && word != "__builtin_expect" => {
+            "a compiler's own built-ins are not portable; keep them under `#ifdef KS_HOST` or its kin"
+        }
         _ if (starts(&["image1d_", "image2d_", "image3d_"]) && word.ends_with("_t"))
             || lists(
                 "sampler_t read_imagef read_imagei read_imageui write_imagef write_imagei write_imageui",

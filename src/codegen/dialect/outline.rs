@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::declaration::Declaration;
 use super::names;
 use super::unit::{MAX_CHAIN, Unit};
 
@@ -28,6 +29,8 @@ pub(super) struct Outline {
     pub typedefs: Vec<Option<Vec<usize>>>,
     /// For each name, whether a struct or union has such a member.
     pub members: Vec<bool>,
+    /// The names of each struct's or union's members, in order.
+    pub records: Vec<Vec<usize>>,
 }
 
 impl Outline {
@@ -38,6 +41,7 @@ impl Outline {
             initialisers: Vec::new(),
             typedefs: vec![None; names],
             members: vec![false; names],
+            records: Vec::new(),
         };
         for run in [&unit.code].into_iter().chain(unit.macros.iter().map(|it| &it.body)) {
             let mut at = run.start;
@@ -113,21 +117,23 @@ impl Outline {
         }
     }
 
-    fn read_members(&mut self, unit: &Unit<'_>, mut at: usize) {
-        while unit.name(at) != 0 {
-            at = if unit.text(at) == "__attribute__" || unit.definition(at).is_some() {
-                unit.after_call(at)
-            } else {
-                at + 1
-            };
-        }
-        if unit.text(at) == "{" {
-            let mut member = at + 1;
-            while member < unit.partner(at) {
-                self.members[unit.name(member)] = true;
-                member = unit.next(member);
+    fn read_members(&mut self, unit: &Unit<'_>, keyword: usize) {
+        let Some(brace) = unit.record_body(keyword) else { return };
+        let (mut at, mut members) = (brace + 1, Vec::new());
+        while at < unit.partner(brace) {
+            self.members[unit.name(at)] = true;
+            if matches!(unit.text(at - 1), "{" | ";") {
+                // A member that cannot be read still takes its place.
+                let names = |it: Declaration| {
+                    it.declarators.iter().map(|it| unit.name(it.name.start)).collect()
+                };
+                members.extend(
+                    unit.declaration(at).filter(|_| !unit.is_whole_item(at)).map_or(vec![0], names),
+                );
             }
+            at = unit.next(at);
         }
+        self.records.push(members);
     }
 
     /// Some tokens without their attributes, with typedefs and object-like macros resolved.

@@ -1,5 +1,7 @@
 //! Vector literals and swizzles; see `vector.h`.
 
+use std::cell::OnceCell;
+
 use super::edits::Edits;
 use super::names;
 use super::outline::Outline;
@@ -10,19 +12,23 @@ const HIDDEN: &str = "this may be a vector literal that macros put together; wri
 pub(super) fn rewrite(unit: &Unit<'_>, outline: &Outline, edits: &mut Edits) {
     // The position after the last swizzle, and whether it is written.
     let mut chain = (0, false);
+    let vectors = OnceCell::new();
     for at in 1..unit.tokens.len() {
         match unit.tokens[at].text.as_bytes() {
             b"(" => rewrite_brackets(unit, outline, at, edits),
             b"." | b"->" => {
                 let continued = chain.0 == at;
                 let word = unit.text(at + 1);
-                let member =
-                    outline.members[unit.name(at + 1)] || matches!(unit.text(at - 1), "{" | ",");
-                let Some(lanes) =
-                    lanes(word).filter(|_| (continued || !member) && !unit.is_parameter(at + 1))
-                else {
+                let Some(lanes) = lanes(word) else { continue };
+                // Where a struct has a member of this name, the variable's declaration decides. A wrong
+                // guess does not compile.
+                let member = outline.members[unit.name(at + 1)]
+                    && !continued
+                    && !vectors.get_or_init(|| vector_variables(unit, outline))
+                        [variable_before(unit, at)];
+                if member || matches!(unit.text(at - 1), "{" | ",") || unit.is_parameter(at + 1) {
                     continue;
-                };
+                }
                 let written = if continued { chain.1 } else { is_written(unit, at) };
                 // `x`, `y`, `z` and `w` are true members, of a vector or of anything else.
                 if matches!(word, "x" | "y" | "z" | "w") && !(continued && written) {
@@ -36,12 +42,44 @@ pub(super) fn rewrite(unit: &Unit<'_>, outline: &Outline, edits: &mut Edits) {
                 } else {
                     "swizzle"
                 };
-                edits.replace(&unit.tokens[at + 1], format!("{method}<{lanes}>()"));
+                // In brackets, the commas cannot split a macro's argument.
+                let call = if method == "lane" {
+                    format!("lane<{lanes}>()")
+                } else {
+                    format!("{method}(ks::list<{lanes}>())")
+                };
+                edits.replace(&unit.tokens[at + 1], call);
                 chain = (at + 2, written);
             }
             _ => {}
         }
     }
+}
+
+/// For each name, whether it is declared, and only ever with a vector type.
+fn vector_variables(unit: &Unit<'_>, outline: &Outline) -> Vec<bool> {
+    let mut vectors = vec![None; unit.source.names.len()];
+    let parameters =
+        outline.functions.iter().flat_map(|it| unit.arguments(it.open)).map(|it| it.start);
+    for declaration in
+        unit.statement_starts().chain(parameters).filter_map(|at| unit.declaration(at))
+    {
+        let words = outline.resolve(unit, declaration.specifiers);
+        let vector = words.iter().any(|word| names::is_vector(word)) && !words.contains(&"{");
+        for it in declaration.declarators {
+            *vectors[unit.name(it.name.start)].get_or_insert(true) &= vector;
+        }
+    }
+    vectors.into_iter().map(|vector| vector == Some(true)).collect()
+}
+
+/// The name in `name.`, `name[i].` or `name(x).`, or 0.
+fn variable_before(unit: &Unit<'_>, dot: usize) -> usize {
+    let mut at = dot - 1;
+    while matches!(unit.text(at), "]" | ")") {
+        at = unit.partner(at) - 1;
+    }
+    unit.name(at)
 }
 
 /// The template arguments for a swizzle, if this word is one.

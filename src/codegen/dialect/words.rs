@@ -6,7 +6,7 @@ use super::names;
 use super::outline::Outline;
 use super::unit::Unit;
 
-/// Renames what C++ or the prelude has taken, and marks functions for the device.
+/// Renames what C++ or the prelude has taken, and finds the headers that the names need.
 pub(super) fn rewrite(unit: &Unit<'_>, outline: &Outline, needs: &mut Needs, edits: &mut Edits) {
     let source = unit.source;
     let mut own = vec![false; source.names.len()];
@@ -47,16 +47,15 @@ pub(super) fn rewrite(unit: &Unit<'_>, outline: &Outline, needs: &mut Needs, edi
 fn rewrite_keyword(unit: &Unit<'_>, at: usize, edits: &mut Edits) {
     let token = &unit.tokens[at];
     match token.text {
-        "static" | "inline" | "__inline" | "__inline__" | "register" | "auto"
-            if unit.is_portable(at) =>
-        {
-            edits.replace(token, "")
-        }
+        // A back end's own C++ may have static variables, and `auto`.
+        "static" if unit.is_portable(at) || unit.parent(at) == 0 => edits.replace(token, ""),
+        "auto" if unit.is_portable(at) => edits.replace(token, ""),
+        "inline" | "__inline" | "__inline__" | "register" => edits.replace(token, ""),
         "__kernel" | "kernel" => edits.replace(token, ""),
         "_Bool" => edits.replace(token, "bool"),
         "_Alignof" => edits.replace(token, "alignof"),
         "_Static_assert" => edits.replace(token, "static_assert"),
-        "typeof" => edits.replace(token, "__typeof__"),
+        "__asm__" => edits.replace(token, "asm"),
         // The prelude's `char` is signed, and its overloads know no third type.
         "signed" | "unsigned" if unit.text(at + 1) == "char" => {
             edits.replace(token, "");
