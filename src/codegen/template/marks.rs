@@ -14,7 +14,7 @@ pub(super) const NUMBER: char = '\u{E000}';
 const FLOAT: char = '\u{E001}';
 /// A line that is blank in the template. Others that come out blank are dropped.
 const BLANK: char = '\u{E002}';
-/// Parts two braces that are C.
+/// Keeps Handlebars from joining what stands on its two sides.
 const GAP: char = '\u{E003}';
 
 /// The text of `snippet`, the `id`th of its renderer, with its marks.
@@ -57,9 +57,10 @@ pub(super) fn insert(snippet: &Snippet, id: usize) -> Result<String, Diagnostic>
             out.push(BLANK);
         }
         out.push_str(piece);
-        if tag.is_none() && rest.starts_with("{{") && is_c(&rest[2..]) {
-            out.push(GAP);
-        }
+        // Handlebars would swallow the line end after a call that stands alone, and a partial's last
+// line may have none of its own.
+let calls = inside.is_some_and(|inside| inside.starts_with(['>', '/'])) && !piece.contains('~');
+if (calls && blank) || (tag.is_none() && rest.starts_with("{{") && is_c(&rest[2..])) { out.push(GAP); }
         if piece.contains('\n') {
             (line, marked) = (line + piece.matches('\n').count(), false);
         }

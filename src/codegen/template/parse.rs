@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use handlebars::template::{Parameter, Subexpression, TemplateElement};
-use handlebars::{Handlebars, Template, TemplateErrorReason};
+use handlebars::{Template, TemplateErrorReason};
 
 use super::super::Diagnostic;
 use super::super::files::Snippet;
@@ -48,9 +48,7 @@ fn compile(snippet: &Snippet, id: usize) -> Result<Parsed, Diagnostic> {
     if id >= MAX_SNIPPETS {
         return Err(snippet.place.error(format!("there are more than {MAX_SNIPPETS} templates")));
     }
-    // A registry is the only way to parse as a partial does, with the indentation of calls kept.
-    let mut registry = Handlebars::new();
-    registry.register_template_string("", marks::insert(snippet, id)?).map_err(|error| {
+let template = Template::compile(&marks::insert(snippet, id)?).map_err(|error| {
         let problem = match error.reason() {
             TemplateErrorReason::InvalidSyntax(_) => {
                 "a tag is malformed, or a block is not closed; for C's braces write `{ {`"
@@ -63,7 +61,7 @@ fn compile(snippet: &Snippet, id: usize) -> Result<Parsed, Diagnostic> {
             .error(format!("invalid template: {problem}"))
     })?;
     let mut parsed = Parsed {
-        template: registry.get_template("").cloned().unwrap_or_default(),
+        template,
         partials: Vec::new(),
     };
     guard(&mut parsed.template, &id.to_string(), &mut parsed.partials);
