@@ -6,7 +6,7 @@ use crate::Result;
 use crate::device::Kernel;
 
 /// A launcher that is loaded when it is first needed.
-pub(super) struct Lazy<L>(OnceLock<L>);
+pub(crate) struct Lazy<L>(OnceLock<L>);
 
 impl<L> Default for Lazy<L> {
     fn default() -> Self {

@@ -31,7 +31,7 @@ pub use reduce::Reduction;
 
 use crate::kernels::vector::{elementwise as maps, reduce as sums};
 use crate::{Buffer, Device, Error, MAX_STRIDED_GROUPS, Readable, Real, Result};
-use lazy::Lazy;
+pub(crate) use lazy::Lazy;
 
 /// The most vectors that one launch of `dots` or `combine` takes.
 const AT_ONCE: usize = 8;
