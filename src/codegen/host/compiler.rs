@@ -140,7 +140,7 @@ impl Compiler {
                 Pass::Syntax => "-fsyntax-only",
                 Pass::Flow => "-O0 -S",
                 Pass::Portable => "-O1 -c",
-                Pass::Checked => "-O0 -g -fno-omit-frame-pointer -S",
+                Pass::Checked => "-O0 -g -fno-omit-frame-pointer -ffunction-sections -S",
                 Pass::Vectorized => "-O3 -c",
             },
         ];

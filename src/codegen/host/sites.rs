@@ -25,9 +25,13 @@ pub(super) fn annotate(assembly: &str, source: &Source) -> String {
     // The function's last line in the spec: inlined pieces of the headers count to it.
     let mut place = None;
     for (number, line) in assembly.lines().enumerate() {
-        let _ = writeln!(out, "{line}");
         let mut words = line.split_whitespace();
-        match (words.next(), words.next(), words.next()) {
+        let words = (words.next(), words.next(), words.next());
+        // A debugger steps over functions that have no lines: the checks and the built-ins.
+        if !matches!(words, (Some(".loc"), Some(file), _) if !files.contains_key(file)) {
+            let _ = writeln!(out, "{line}");
+        }
+        match words {
             (Some(".cfi_startproc"), ..) => place = None,
             (Some(".file"), Some(file), Some(_)) if !file.starts_with('"') => {
                 files.extend(last_literal(line).filter(|name| is_spec(name)).map(|n| (file, n)));

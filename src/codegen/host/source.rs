@@ -62,7 +62,9 @@ impl Source {
     fn define_switches(&mut self, unit: &Unit<'_>, pass: Pass) {
         let translation = unit.translation;
         let names_ids = |text: &str| text.contains("get_local_id") || text.contains("get_group_id");
-        let group_ids = names_ids(&translation.hip.text)
+        // A debugger may ask for the ids of checked code.
+        let group_ids = pass == Pass::Checked
+            || names_ids(&translation.hip.text)
             || translation.hip.headers.iter().any(|h| h.name != "gpu.h" && names_ids(h.text));
         let switches = [
             ("KS_HOST", true),

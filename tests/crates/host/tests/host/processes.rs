@@ -163,17 +163,18 @@ fn printf_keeps_its_place_among_rusts_lines() {
 
 #[test]
 fn gdb_steps_through_the_spec() {
-    let (start, helper) = (fault_line("start"), fault_line("helper"));
-    let stops = [start, helper].map(|line| format!("tbreak faults.toml:{line}"));
-    let script = [&stops[0], "run", "step", "print x[0]", &stops[1], "continue", "backtrace 2"];
+    let stop = format!("break faults.toml:{} if i == 3", fault_line("double"));
+    let script =
+        [&stop, "run", "print x[i]", "print ks_local_id", "step", "step", "step", "step", "step"];
     let mut gdb = vec!["gdb", "-batch", "-nx", "-iex", "set debuginfod enabled off"];
     gdb.extend(script.into_iter().flat_map(|command| ["-ex", command]).chain(["--args"]));
     let output = run("gdb", &[], &gdb);
     let expected = [
-        format!("{start}\tconst size_t i = get_global_id(0);"),
         format!("{}\tif (i < n) y[i] = 2 * x[i];", fault_line("double")),
         "$1 = 21".to_owned(),
-        format!("{helper}\t  return from[at];"),
+        "$2 = {x = 3, y = 0, z = 0}".to_owned(),
+        "\tif (how == 1) y[3] = peek(x, at);".to_owned(),
+        format!("{}\t  return from[at];", fault_line("helper")),
         "at=5".to_owned(),
     ];
     for text in expected {
