@@ -101,7 +101,10 @@ KS_INLINE size_t get_group_id(uint dim) { return KS_PICK(ks_group_id, 0); }
 // Each declaration takes its place in the thread's arena as the program starts.
 static size_t ks_local_bytes;
 
-KS_UNCHECKED static inline size_t ks_reserve(size_t bytes, size_t alignment) {
+// Kernels cast arrays to vectors, so each is aligned for the largest that it can hold.
+KS_UNCHECKED static inline size_t ks_reserve(size_t bytes) {
+    size_t alignment = 128;
+    while (alignment > 1 && alignment > bytes) alignment /= 2;
     const size_t offset = (ks_local_bytes + alignment - 1) / alignment * alignment;
     ks_local_bytes = offset + bytes;
     return offset;
@@ -110,8 +113,7 @@ KS_UNCHECKED static inline size_t ks_reserve(size_t bytes, size_t alignment) {
 template <int id, class T> struct ks_slot {
     static const size_t offset;
 };
-template <int id, class T>
-const size_t ks_slot<id, T>::offset = ks_reserve(sizeof(T), sizeof(T) >= 128 ? 128 : alignof(T));
+template <int id, class T> const size_t ks_slot<id, T>::offset = ks_reserve(sizeof(T));
 
 #if !KS_CHECKED
 #define KS_LOCAL_ADDRESS(type, name) (ks_local + ks_slot<__COUNTER__, type>::offset)

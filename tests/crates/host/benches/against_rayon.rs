@@ -45,25 +45,26 @@ tuned! {
     }
 }
 
-/// The microseconds of a call, in the fastest of 15 batches.
+/// The microseconds of a call, in the fastest of 5 batches.
 fn time(n: usize, mut call: impl FnMut()) -> f64 {
-    let calls = ((1 << 22) / n).clamp(1, 500);
+    let calls = ((1 << 23) / n).clamp(1, 1000);
     let mut batch = || {
         let start = Instant::now();
         (0..calls).for_each(|_| call());
         start.elapsed().as_secs_f64() * 1e6 / calls as f64
     };
-    (0..15).map(|_| batch()).fold(f64::INFINITY, f64::min)
+    (0..5).map(|_| batch()).fold(f64::INFINITY, f64::min)
 }
 
-/// The time of the best length of piece, called from inside the pool so that no thread must wake.
-fn time_rayon(n: usize, mut call: impl FnMut(usize) + Send) -> f64 {
+/// Times both in turns, and prints the best of each. Rayon tries several lengths of piece, and is
+/// called from inside its pool, so that no thread must wake.
+fn compare(what: &str, n: usize, mut host: impl FnMut(), mut rayon: impl FnMut(usize) + Send) {
+    let (mut ours, mut theirs) = (f64::INFINITY, f64::INFINITY);
     let pieces = [1 << 13, 1 << 16, n.div_ceil(rayon::current_num_threads()), n];
-    let times = rayon::scope(|_| pieces.map(|piece| time(n, || call(piece))));
-    times.into_iter().fold(f64::INFINITY, f64::min)
-}
-
-fn report(what: &str, n: usize, ours: f64, theirs: f64) {
+    for piece in pieces.repeat(2) {
+        ours = ours.min(time(n, &mut host));
+        theirs = theirs.min(rayon::scope(|_| time(n, || rayon(piece))));
+    }
     println!("{what:>4} {n:>9} {ours:>10.2} {theirs:>10.2} {:>5.0}%", 100.0 * theirs / ours);
 }
 
@@ -72,40 +73,34 @@ fn main() -> Result<()> {
     let (axpy, sum) = (Axpy::load(&device)?, Sum::load(&device)?);
     println!("{device}, {} threads", device.info().compute_units);
     println!("        length   host, us  rayon, us  speed");
-    for n in [1000, 10_000, 100_000, 1_000_000, 1 << 25] {
+    for n in [10_000, 100_000, 1_000_000, 1 << 25] {
         let values: Vec<f64> = (0..n).map(|i| (i % 7) as f64).collect();
         let (x, mut y) = (device.upload(&values)?, device.zeros(n)?);
         let (mut sums, mut partial) = (device.zeros(256)?, [0.0; 256]);
         let (mut ours, mut theirs) = (0.0, 0.0);
-        let host = time(n, || {
+        let host = || {
             sum.launch(SumArgs { x: &x, sums: &mut sums }).unwrap();
             sums.read(&mut partial).unwrap();
             ours = partial.iter().sum();
-        });
-        let peer = time_rayon(n, |piece| {
-            theirs = black_box(&values).par_chunks(piece).map(sum_piece).sum()
+        };
+        compare("sum", n, host, |piece| {
+            theirs = black_box(&values).par_chunks(piece).map(sum_piece).sum();
         });
         assert_eq!(ours, theirs);
-        report("sum", n, host, peer);
 
-        let mut calls = 0.0;
-        let host = time(n, || {
-            axpy.launch(AxpyArgs { a: 2.0, x: &x, y: &mut y }).unwrap();
-            calls += 1.0;
-        });
-        assert_eq!(y.get(n - 1)?, 2.0 * calls * values[n - 1]);
-        let mut y = vec![1.0; n];
-        let peer = time_rayon(n, |piece| {
-            let pieces = y.par_chunks_mut(piece).zip(values.par_chunks(piece));
+        let mut own = vec![0.0; n];
+        let host = || axpy.launch(AxpyArgs { a: 2.0, x: &x, y: &mut y }).unwrap();
+        compare("axpy", n, host, |piece| {
+            let pieces = own.par_chunks_mut(piece).zip(values.par_chunks(piece));
             pieces.for_each(|(y, x)| axpy_piece(black_box(2.0), x, y));
         });
-        report("axpy", n, host, peer);
+        assert!(y.to_vec()? == own);
     }
 
     let (mirror, n) = (Mirror::load(&device)?, 1 << 18);
     let mut x = device.zeros(n)?;
     let each =
-        time(1 << 22, || mirror.launch(MirrorArgs { width: 256, active: 256, x: &mut x }).unwrap());
+        time(1 << 21, || mirror.launch(MirrorArgs { width: 256, active: 256, x: &mut x }).unwrap());
     println!("two barriers, groups of 256: {:.1} ns a work-item", each * 1e3 / n as f64);
     Ok(())
 }

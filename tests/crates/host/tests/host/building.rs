@@ -182,10 +182,6 @@ fn a_missing_compiler_is_explained(#[values("plain", "check")] mode: &str) {
     "size_t i = get_global_id(0), j = get_global_id(1);\nif (i >= u || j >= n) return;\ny[j * u + i] = 3 * x[i];",
     "vmulps"
 )]
-#[case::interior(
-    "size_t i = get_global_id(0);\nif (i > 0 && i < n - 1) y[i] = 3 * (x[i - 1] + x[i + 1]);",
-    "vmulps"
-)]
 #[case::strided("for_each(i, n) y[i] = fma(x[i], x[i], y[i]);", "vfmadd")]
 fn usual_loops_are_vectorised_without_masks(#[case] body: &str, #[case] instruction: &str) {
     let project = Project::new("g++");

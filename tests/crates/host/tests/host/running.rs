@@ -97,6 +97,15 @@ fn private_memory_and_ids_outlast_barriers() -> Result<()> {
 }
 
 #[test]
+fn a_local_array_can_hold_a_vector_of_its_size() -> Result<()> {
+    let device = host();
+    let mut out = device.filled(2, 9)?;
+    Misalignment::load(&device)?.launch(MisalignmentArgs { out: &mut out })?;
+    assert_eq!(out.to_vec()?, [0, 0]);
+    Ok(())
+}
+
+#[test]
 fn only_fma_fuses_and_each_load_keeps_its_constants() -> Result<()> {
     let device = host();
     let values: Vec<f32> = irregular(5001).into_iter().map(|value| value as f32).collect();
