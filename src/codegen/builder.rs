@@ -55,8 +55,8 @@ pub struct CheckedVariant {
     pub label: String,
     /// The kernel function's name in the text.
     pub entry: String,
-    /// The names of its constants. Each needs a macro, `KS_VALUE_` and the name.
-    pub constants: Vec<String>,
+    /// The `#define` lines that give its constants their `example` values, or 1.
+pub preamble: String,
     /// The headers that go before the OpenCL text.
     pub headers: Vec<&'static str>,
     /// The OpenCL text.
@@ -167,7 +167,7 @@ impl Builder {
                 kernel.programs.iter().map(|program| CheckedVariant {
                     label: program.label.clone(),
                     entry: program.translation.entry.clone(),
-                    constants: kernel.constant_names().into_iter().map(str::to_owned).collect(),
+                    preamble: kernel.example_preamble(),
                     headers: program
                         .translation
                         .opencl

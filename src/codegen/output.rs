@@ -99,6 +99,9 @@ fn describe(kernel: &Rendered<'_>, inputs: &Inputs) -> Value {
         "spec": inputs.portable(&signature.kernel.name.place.file),
         "entry": kernel.entry(),
         "contract": kernel.contract(),
+        "examples": Vec::from_iter(signature.constants.iter().filter_map(|(constant, _)| {
+            Some((&constant.name.text, constant.example.as_ref()?))
+        })),
         "signature": bindings::summary(signature),
         "rust": bindings::kernel_path(signature),
         "variants": Value::from_iter(kernel.programs.iter().map(variant)),

@@ -9,7 +9,7 @@ use super::dialect::{self, Translation};
 use super::features::Features;
 use super::files::Inputs;
 use super::signature::Signature;
-use super::spec::Spec;
+use super::spec::{Constant, Spec};
 use super::template::{Custom, Parser, Renderer};
 use super::variants::{self, Absent, MAX_VARIANTS, Variant};
 use super::{Diagnostic, Place, wrapped};
@@ -39,7 +39,12 @@ impl Rendered<'_> {
         self.programs.iter().all(|program| program.translation.contract)
     }
 
-    pub fn constant_names(&self) -> Vec<&str> {
+    pub fn example_preamble(&self) -> String {
+ let define = |constant: &Constant| format!("#define KS_VALUE_{} ({})\n", constant.name.text, constant.example.as_deref().unwrap_or("1"));
+ self.signature.constants.iter().map(|(constant, _)| define(constant)).collect()
+}
+
+pub fn constant_names(&self) -> Vec<&str> {
         self.signature.constants.iter().map(|(constant, _)| constant.name.text.as_str()).collect()
     }
 }

@@ -22,7 +22,7 @@ pub(super) const KEYS: &[&str] = &[
     "rule", "kernel",
 ];
 pub(super) const VALUE_KEYS: &[&str] = &["value", "doc", "feature"];
-pub(super) const CONSTANT_KEYS: &[&str] = &["type", "doc"];
+pub(super) const CONSTANT_KEYS: &[&str] = &["type", "doc", "example"];
 pub(super) const RULE_KEYS: &[&str] = &["when", "unless", "kernels", "exclude", "feature", "host"];
 
 /// Reads the spec at `path`, which lies below the root. With mistakes, what could be read comes too.
@@ -254,10 +254,14 @@ fn constant(node: Node<'_>) -> Option<Constant> {
     let name = node.key_name();
     node.accept(name.check_everywhere("a constant"))?;
     if !node.is_table() {
-        return Some(Constant { name, ty: node.named()?, doc: None });
+        return Some(Constant { name, ty: node.named()?, doc: None, example: None });
     }
     let table = node.table(CONSTANT_KEYS);
-    Some(Constant { name, ty: table.require("type")?.named()?, doc: table.doc() })
+    let example = table.get("example").and_then(|example| match example.json()? {
+ Value::Number(number) => Some(number.to_string()),
+ _ => example.fail("`example` must be a number"),
+});
+Some(Constant { name, ty: table.require("type")?.named()?, doc: table.doc(), example })
 }
 
 /// Adds `own` to what was included, each in the place of an included item of its name.

@@ -39,14 +39,12 @@ pub fn check(compiler: Compiler, render: impl FnOnce() -> Checked) -> Result<Vec
 }
 
 fn compile(variant: &CheckedVariant, clang: Option<&Clang>) -> kernelsmith::Result<()> {
-    let constants = variant.constants.iter();
-    let preamble: String = constants.map(|name| format!("#define KS_VALUE_{name} 1\n")).collect();
     let headers = variant.headers.iter().map(|text| ("prelude.h", *text));
     let files: Vec<(&str, &str)> = headers.chain([(FILE, variant.opencl.as_str())]).collect();
     let input = Input {
         name: &variant.label,
         entry: &variant.entry,
-        preamble: &preamble,
+        preamble: &variant.preamble,
         files: &files,
         contract: true,
     };

@@ -38,7 +38,10 @@ pub fn compile(
         given.push((name.trim(), value.trim()));
     }
     // A wrong constant is refused before any compiler starts.
-    let preambles = each(chosen).map(|(one, variant)| preamble(&one.kernel.path, variant, &given));
+    let preambles = each(chosen).map(|(one, variant)| {
+let examples = one.kernel.examples.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+preamble(&one.kernel.path, variant, &Vec::from_iter(examples.chain(given.iter().copied())))
+});
     let preambles = preambles.collect::<Result<Vec<String>, String>>()?;
     let mut compiled: Vec<Compiled> = Vec::new();
     for ((Chosen { build, kernel, .. }, variant), preamble) in each(chosen).zip(&preambles) {
