@@ -56,7 +56,7 @@ pub struct CheckedVariant {
     /// The kernel function's name in the text.
     pub entry: String,
     /// The `#define` lines that give its constants their `example` values, or 1.
-pub preamble: String,
+    pub preamble: String,
     /// The headers that go before the OpenCL text.
     pub headers: Vec<&'static str>,
     /// The OpenCL text.

@@ -40,11 +40,17 @@ impl Rendered<'_> {
     }
 
     pub fn example_preamble(&self) -> String {
- let define = |constant: &Constant| format!("#define KS_VALUE_{} ({})\n", constant.name.text, constant.example.as_deref().unwrap_or("1"));
- self.signature.constants.iter().map(|(constant, _)| define(constant)).collect()
-}
+        let define = |constant: &Constant| {
+            format!(
+                "#define KS_VALUE_{} ({})\n",
+                constant.name.text,
+                constant.example.as_deref().unwrap_or("1")
+            )
+        };
+        self.signature.constants.iter().map(|(constant, _)| define(constant)).collect()
+    }
 
-pub fn constant_names(&self) -> Vec<&str> {
+    pub fn constant_names(&self) -> Vec<&str> {
         self.signature.constants.iter().map(|(constant, _)| constant.name.text.as_str()).collect()
     }
 }

@@ -124,6 +124,8 @@ pub(crate) struct Grid {
 /// span's offset in bytes. The `.hip` rendering takes a buffer as a pointer, and local memory as a
 /// `uint`: its offset in the launch's one block of dynamic local memory.
 #[derive(Clone, Copy, Debug)]
+// With a narrower tag, copies straddle the stores that wrote it, and stall every launch.
+#[repr(usize)]
 pub(crate) enum Param<'a> {
     /// The bytes of a value, at any alignment.
     Value(&'a [u8]),

@@ -10,11 +10,20 @@ use super::plan::{Argument, Bound, GROUP_SIZE, GROUPS, Passing, Slots};
 use super::profile::Call;
 use super::sequence::Launch;
 use super::{Arguments, Kernel, grid};
-use crate::scalar::Number;
+
 use crate::{Error, Result};
 
 /// Local memory is aligned for its elements, and to no more than the largest vector.
 const MAX_ALIGNMENT: usize = 128;
+
+/// Each number of buffers that an array can have, for a parameter to point at.
+static COUNTS: [u32; MAX_PARAMS] = {
+    let (mut counts, mut count) = ([0; MAX_PARAMS], 0);
+    while count < MAX_PARAMS {
+        (counts[count], count) = (count as u32, count + 1);
+    }
+    counts
+};
 
 /// The entries of each argument: a value, its buffers, or none for local memory.
 type Given<'a, 'b> = ArrayVec<&'b [Entry<'a>], MAX_PARAMS>;
@@ -95,22 +104,24 @@ impl Kernel {
         let grid = self.grid(&mut slots)?;
         loaded.check_conditions(&slots)?;
 
-        // The generated parameters: lengths as `ulong`, and counts of buffers as `uint`.
         let first_length = given.len();
         let lengths: ArrayVec<u64, MAX_PARAMS> = slots[first_length..]
             [..loaded.definition.lengths.len()]
             .iter()
             .map(|&len| len as u64)
             .collect();
-        let counts: ArrayVec<u32, MAX_PARAMS> =
-            given.iter().map(|entries| entries.len() as u32).collect();
 
         let mut params: ArrayVec<Param<'_>, MAX_PARAMS> = ArrayVec::new();
         let mut local_end = 0;
-        for ((arg, entries), count) in loaded.plan.args.iter().zip(&given).zip(&counts) {
+        for (arg, entries) in loaded.plan.args.iter().zip(&given) {
             let fail = |problem: String| loaded.definition.argument_error(arg.name, problem);
             for entry in *entries {
-                params.push(loaded.param(arg, entry, &slots).map_err(fail)?);
+                loaded.check_entry(arg, entry, &slots).map_err(fail)?;
+                match entry {
+                    Entry::Buffer(operand) => params.push(Param::Buffer(operand.region.span())),
+                    Entry::Value(bytes) => params.push(Param::Value(bytes)),
+                    Entry::Array(_) => {}
+                }
             }
             match &arg.passing {
                 Passing::Local(len) => {
@@ -119,7 +130,7 @@ impl Kernel {
                 Passing::Buffer { count: Count::AtMost(most), .. } => {
                     let filler = params[params.len() - 1];
                     params.extend((entries.len()..*most).map(|_| filler));
-                    params.push(Param::Value(bytemuck::bytes_of(count)));
+                    params.push(Param::Value(bytemuck::bytes_of(&COUNTS[entries.len()])));
                 }
                 _ => {}
             }
@@ -131,6 +142,7 @@ impl Kernel {
     }
 
     /// Works out the launch's shape, and notes it in its slots.
+    #[inline(always)]
     fn grid(&self, slots: &mut Slots) -> Result<Grid> {
         let Loaded { definition, plan, device, program, .. } = &*self.loaded;
         let sizes = |formulas: &[Bound], mut sizes: [usize; 3]| -> Result<[usize; 3]> {
@@ -171,9 +183,7 @@ impl Loaded {
             let (skipped, count) = match (&arg.passing, entries.first()) {
                 (Passing::Local(_), _) => (0, 0),
                 (Passing::Value, Some(Entry::Value(bytes))) => {
-                    if let Some(Number::Integer(value)) = arg.layout.number(bytes) {
-                        *slot = value;
-                    }
+                    *slot = arg.layout.integer(bytes).unwrap_or(0);
                     (0, 1)
                 }
                 (Passing::Buffer { count: Count::One, .. }, Some(Entry::Buffer(_))) => (0, 1),
@@ -235,16 +245,11 @@ impl Loaded {
     }
 
     /// Checks one value or buffer.
-    #[inline]
-    fn param<'a>(
-        &self,
-        arg: &Argument,
-        entry: &Entry<'a>,
-        slots: &Slots,
-    ) -> Result<Param<'a>, String> {
+    #[inline(always)]
+    fn check_entry(&self, arg: &Argument, entry: &Entry<'_>, slots: &Slots) -> Result<(), String> {
         let (operand, writes, len) = match (entry, &arg.passing) {
             (Entry::Value(bytes), _) if bytes.len() == arg.layout.bytes => {
-                return Ok(Param::Value(bytes));
+                return Ok(());
             }
             (Entry::Buffer(operand), Passing::Buffer { access, len, .. })
                 if operand.len.checked_mul(arg.layout.bytes) == Some(operand.region.bytes) =>
@@ -273,7 +278,7 @@ impl Loaded {
                 ));
             }
         }
-        Ok(Param::Buffer(operand.region.span()))
+        Ok(())
     }
 
     /// Places a local array after `end`, and moves that past it.

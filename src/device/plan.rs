@@ -20,8 +20,18 @@ pub(super) struct Bound {
 
 impl Bound {
     /// The value as a size, or a sentence on why it is none.
-    #[inline]
+    #[inline(always)]
     pub fn size(&self, slots: &Slots) -> Result<usize, String> {
+        // Most formulas are one name or number, and launches should cost next to nothing.
+        let plain = match self.formula {
+            Formula::Name(slot) => slots[slot],
+            Formula::Number(value) => value,
+            Formula::Apply(..) => -1,
+        };
+        usize::try_from(plain).or_else(|_| self.evaluate(slots))
+    }
+
+    fn evaluate(&self, slots: &Slots) -> Result<usize, String> {
         self.formula.size(&|&slot| slots[slot]).map_err(|fault| format!("`{}` {fault}", self.text))
     }
 }
@@ -44,6 +54,19 @@ impl Layout {
         let scalar = ScalarType::named(on_axis.map_or(name, |(_, value)| value));
         let scalar = scalar.ok_or_else(|| definition.error(format!("`{name}` is no type")))?;
         Ok(Self { scalar: Some(scalar), bytes: scalar.bytes * lanes })
+    }
+
+    /// The integer in `bytes`, if this is an integer type of their size.
+    #[inline]
+    pub fn integer(self, bytes: &[u8]) -> Option<i128> {
+        match self
+            .scalar
+            .filter(|scalar| scalar.class != Class::Float)
+            .and_then(|_| self.number(bytes))?
+        {
+            Number::Integer(value) => Some(value),
+            Number::Float(_) => None,
+        }
     }
 
     /// The number in `bytes`, if this is a scalar type of their size.

@@ -8,7 +8,8 @@ use crate::{Error, Result};
 
 /// Memory on a device. Buffers and recorded sequences share it.
 pub(super) struct Allocation {
-    memory: Box<dyn Memory>,
+    _memory: Box<dyn Memory>,
+    handle: usize,
     pub device: Device,
     pub bytes: usize,
 }
@@ -27,7 +28,7 @@ impl Allocation {
     /// Takes over `bytes` of the device's memory.
     pub fn adopt(device: &Device, memory: Box<dyn Memory>, bytes: usize) -> Arc<Self> {
         device.count_allocation(bytes);
-        Arc::new(Self { memory, device: device.clone(), bytes })
+        Arc::new(Self { handle: memory.handle(), _memory: memory, device: device.clone(), bytes })
     }
 }
 
@@ -55,7 +56,7 @@ impl<'a> Region<'a> {
     }
 
     pub fn span(self) -> Span {
-        Span { handle: self.allocation.memory.handle(), offset: self.offset, bytes: self.bytes }
+        Span { handle: self.allocation.handle, offset: self.offset, bytes: self.bytes }
     }
 
     /// Copies to the host. `to` is as long as the region.

@@ -258,10 +258,10 @@ fn constant(node: Node<'_>) -> Option<Constant> {
     }
     let table = node.table(CONSTANT_KEYS);
     let example = table.get("example").and_then(|example| match example.json()? {
- Value::Number(number) => Some(number.to_string()),
- _ => example.fail("`example` must be a number"),
-});
-Some(Constant { name, ty: table.require("type")?.named()?, doc: table.doc(), example })
+        Value::Number(number) => Some(number.to_string()),
+        _ => example.fail("`example` must be a number"),
+    });
+    Some(Constant { name, ty: table.require("type")?.named()?, doc: table.doc(), example })
 }
 
 /// Adds `own` to what was included, each in the place of an included item of its name.

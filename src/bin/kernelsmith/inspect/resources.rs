@@ -39,9 +39,10 @@ pub fn compile(
     }
     // A wrong constant is refused before any compiler starts.
     let preambles = each(chosen).map(|(one, variant)| {
-let examples = one.kernel.examples.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-preamble(&one.kernel.path, variant, &Vec::from_iter(examples.chain(given.iter().copied())))
-});
+        let examples =
+            one.kernel.examples.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        preamble(&one.kernel.path, variant, &Vec::from_iter(examples.chain(given.iter().copied())))
+    });
     let preambles = preambles.collect::<Result<Vec<String>, String>>()?;
     let mut compiled: Vec<Compiled> = Vec::new();
     for ((Chosen { build, kernel, .. }, variant), preamble) in each(chosen).zip(&preambles) {
