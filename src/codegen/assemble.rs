@@ -203,7 +203,7 @@ fn layout_assertions(shared: &Struct) -> Vec<Line> {
         let member = &field.name;
         lines.push(assert(
             &format!("offset_of_{member}"),
-            format!("__builtin_offsetof({name}, {member}) == {}", field.offset),
+            format!("KS_OFFSET_OF({name}, {member}) == {}", field.offset),
         ));
         if let Some((c_type, _)) = &field.types {
             lines.push(assert(
