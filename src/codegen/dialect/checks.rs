@@ -47,6 +47,9 @@ pub(super) fn refuse_unsupported(unit: &Unit<'_>, outline: &Outline, edits: &mut
             {
                 edits.fault(token, "`half` is for storage only; use `vload_half` and `vstore_half` through a pointer");
             }
+            "static" if unit.parent(at) != 0 && !declares_constant(unit, outline, at) => {
+                edits.fault(token, "a `static` variable is not supported; keep state in a buffer");
+            }
             "long" if matches!(unit.text(at + 1), "long" | "double") => {
                 edits.fault(
                     token,
@@ -62,6 +65,14 @@ pub(super) fn refuse_unsupported(unit: &Unit<'_>, outline: &Outline, edits: &mut
             _ => {}
         }
     }
+}
+
+fn declares_constant(unit: &Unit<'_>, outline: &Outline, at: usize) -> bool {
+    let specifiers =
+        unit.declaration(unit.declaration_start(at)).map(|it| outline.resolve(unit, it.specifiers));
+    specifiers.is_none_or(|words| {
+        words.iter().any(|word| matches!(*word, "const" | "constant" | "__constant"))
+    })
 }
 
 /// The extension of GNU C that starts at this sign.
@@ -184,8 +195,12 @@ pub(super) fn reachable<'a>(
         bodies[unit.name(it.open - 1)].push(tokens);
     }
     pending.dedup();
-    // Types at file scope may be `volatile`.
-    pending.extend(outline.typedefs.iter().flatten().flatten().map(|&at| at..at + 1));
+    // What lies between the functions may declare `volatile` types.
+    let mut done = unit.code.start;
+    for it in outline.functions.iter().take_while(|it| it.start < unit.code.end) {
+        pending.push(done..it.start);
+        done = unit.next(it.body.unwrap_or(it.open));
+    }
     if unit.pastes() {
         pending.push(1..unit.tokens.len());
     }

@@ -12,6 +12,8 @@ mod kernel;
 mod names;
 mod outline;
 mod spaces;
+#[cfg(test)]
+mod tests;
 mod token;
 mod unit;
 mod vectors;
@@ -177,8 +179,11 @@ fn describe(unit: &Unit<'_>, outline: &Outline, entry: Entry<'_>, contract: bool
         parameters: entry.parameters,
         contract,
         barriers: reached.iter().any(|word| matches!(*word, "barrier" | "wait_group_events")),
-        atomics: reached
-            .iter()
-            .any(|word| *word == "volatile" || word.trim_start_matches('_').starts_with("atom")),
+        atomics: reached.iter().any(|word| *word == "volatile" || is_atomic(word)),
     }
+}
+
+/// Whether this names one of OpenCL's atomics, a C++ compiler's, or a function built on them.
+fn is_atomic(word: &str) -> bool {
+    ["atom_", "atomic_", "__atomic_", "__sync_"].iter().any(|prefix| word.starts_with(prefix))
 }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::declaration::Declaration;
-use super::names;
 use super::unit::{MAX_CHAIN, Unit};
+use super::{Space, names};
 
 /// The most tokens that a type may expand to.
 const MAX_TYPE_TOKENS: usize = 256;
@@ -23,7 +23,7 @@ pub(super) struct Function {
 pub(super) struct Outline {
     /// Those of the code in order, then those that macros define.
     pub functions: Vec<Function>,
-    /// The initialisers at file scope.
+    /// The initialisers at file scope, and those of tables in macros.
     pub initialisers: Vec<Range<usize>>,
     /// For each name that a typedef gives, the positions of the type's tokens.
     pub typedefs: Vec<Option<Vec<usize>>>,
@@ -88,7 +88,9 @@ impl Outline {
         }
         let body = (unit.text(at) == "{").then_some(at);
         if let Some(equals) = equals {
-            self.initialisers.extend(in_code.then_some(equals..at));
+            let table =
+                (start..equals).any(|at| Space::named(unit.text(at)) == Some(Space::Constant));
+            self.initialisers.extend((in_code || table).then_some(equals..at));
         } else if let Some(open) = open.filter(|_| plain) {
             let typed = open - 1 > start
                 && unit.definition(open - 1).is_none_or(|it| it.parameters.is_none());

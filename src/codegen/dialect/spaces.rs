@@ -112,14 +112,23 @@ impl Pass<'_, '_> {
             let constant = space == Space::Constant && self.const_among(start).is_none();
             self.edits.replace(token, if constant { "const" } else { "" });
         }
-        if matches!(
-            mark,
-            Mark::Keyword(Space::Global | Space::Private)
-                | Mark::Type(Space::Global | Space::Private)
-        ) {
+        let parent = unit.parent(at);
+        if let Mark::Keyword(Space::Global | Space::Private)
+        | Mark::Type(Space::Global | Space::Private) = mark
+        {
+            let variable = |it: Declaration| {
+                unit.text(start) != "typedef"
+                    && unit.text(it.declarators[0].name.end) != "("
+                    && !unit.leads_to_pointer(at)
+            };
+            if parent == 0 && at < unit.code.end && unit.declaration(start).is_some_and(variable) {
+                self.edits.fault(
+                    token,
+                    "a variable at file scope must be `__constant`; keep state in a buffer",
+                );
+            }
             return;
         }
-        let parent = unit.parent(at);
         if unit.text(parent) == "(" {
             if !unit.leads_to_pointer(at) && !self.only_qualifies_pointers(parent, at) {
                 self.edits.fault(

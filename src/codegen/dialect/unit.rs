@@ -50,6 +50,8 @@ impl<'a> Unit<'a> {
             parents: Vec::new(),
             opencl,
         };
+        // Room to look two tokens back from the first.
+        unit.push_run(&[]);
         unit.push_run(&[]);
         let mut code = Vec::with_capacity(source.tokens.len());
         let mut done = 0;
@@ -109,7 +111,11 @@ impl<'a> Unit<'a> {
                     {
                         self.partners.swap(partner, at);
                     }
-                    partner => unmatched = unmatched.or(partner).or(Some(at)),
+                    // A block's brace is less likely at fault than the other bracket.
+                    partner => {
+                        unmatched =
+                            unmatched.or(partner.filter(|&it| self.text(it) != "{")).or(Some(at))
+                    }
                 }
             }
             self.parents.push(if let [.., parent] = open[..] { parent } else { 0 });
