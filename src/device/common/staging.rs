@@ -12,11 +12,10 @@ use super::lock;
 use crate::Result;
 use crate::device::backend::{Memory, Span};
 
-/// The bytes in a slot.
-const SLOT: usize = 1 << 20;
-/// The fewest bytes that are worth a thread.
-const SHARE: usize = 2 * SLOT;
-const MAX_THREADS: usize = 12;
+/// The bytes in a slot, and the fewest that are worth a thread. With less, the calls cost too much.
+const SLOT: usize = 2 << 20;
+
+const MAX_THREADS: usize = 8;
 /// The bytes behind the slots, in which the smallest reads arrive.
 const MAILBOX: usize = 64;
 /// How long to watch the mailbox before leaving the wait to the driver.
@@ -117,12 +116,12 @@ impl<L: Link> Staging<L> {
 /// The bytes that one thread copies.
 fn share(bytes: usize) -> usize {
     static THREADS: OnceLock<usize> = OnceLock::new();
-    if bytes <= SHARE {
-        return SHARE;
+    if bytes <= SLOT {
+        return SLOT;
     }
     let threads = THREADS
         .get_or_init(|| thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS));
-    bytes.div_ceil(*threads).next_multiple_of(SLOT).max(SHARE)
+    bytes.div_ceil(*threads).next_multiple_of(SLOT)
 }
 
 /// One of the parts of `size` bytes into which `whole` is cut.
@@ -293,7 +292,18 @@ mod tests {
     #[test]
     fn no_slot_is_reused_before_its_copy_ran() {
         let staging = Staging::new(Lazy::default());
-        let sizes = [1, MAILBOX, 700_000, 700_000, SLOT, 5, 700_000, SLOT + 1, 7 * SLOT + 3, 9];
+        let sizes = [
+            1,
+            MAILBOX,
+            SLOT * 2 / 3,
+            SLOT * 2 / 3,
+            SLOT,
+            5,
+            SLOT * 2 / 3,
+            SLOT + 1,
+            7 * SLOT + 3,
+            9,
+        ];
         let data: Vec<u8> = (0..sizes.iter().sum()).map(|at: usize| (at % 251) as u8).collect();
         let mut device = vec![0u8; data.len()];
         let handle = device.as_mut_ptr() as usize;

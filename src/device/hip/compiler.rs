@@ -120,7 +120,10 @@ impl Compiler {
             (Vendor::Amd, false) => &["-std=c++17", "-O3", "-ffp-contract=off"],
         };
         let architecture = architecture.map(|name| format!("--gpu-architecture={name}"));
-        fixed.iter().map(|&option| option.to_owned()).chain(architecture).collect()
+        // NVRTC's own cache would repeat ours, and leave out the assembler's report.
+        let uncached =
+            (self.vendor == Vendor::Nvidia && self.version >= (12, 9)).then_some(&"--no-cache");
+        fixed.iter().chain(uncached).map(|&option| option.to_owned()).chain(architecture).collect()
     }
 
     /// Compiles `text`. Calls from several threads run side by side.

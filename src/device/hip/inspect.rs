@@ -38,8 +38,6 @@ pub(in crate::device) fn compile(input: &Input<'_>, architecture: &str) -> Resul
     let mut options = compiler.options(Some(architecture), input.contract);
     if vendor == Vendor::Nvidia {
         options.push("--ptxas-options=-v".into());
-        // A hit in NVRTC's own cache would skip the assembler, and so its report.
-        options.extend((compiler.version >= (12, 9)).then(|| "--no-cache".into()));
     }
     let output =
         compiler.compile(input.name, &compiler.text(input.preamble, &[&input.text()]), &options)?;

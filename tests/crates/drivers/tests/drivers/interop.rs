@@ -15,14 +15,18 @@ use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
 use opencl3::types::CL_BLOCKING;
 use test_drivers::probe::{Axpy, AxpyArgs};
 
-use crate::{Result, skip};
+use crate::{Result, devices, skip};
+
+fn opencl_devices() -> impl Iterator<Item = Device> {
+    devices().into_iter().filter(|device| device.info().backend == BackendKind::OpenCl)
+}
 
 /// A context of the caller's own on each OpenCL device.
 fn contexts() -> Result<Vec<Context>> {
     let context = |device: Device| {
         Ok(Context::from_device(&interop::opencl_handles(&device)?.device.into())?)
     };
-    testing::devices(BackendKind::OpenCl).into_iter().map(context).collect()
+    opencl_devices().map(context).collect()
 }
 
 #[test]
@@ -59,7 +63,7 @@ fn opencl3_shares_its_queue_and_memory() -> Result {
 
 #[test]
 fn unfit_opencl_handles_are_refused() -> Result {
-    for (context, other) in contexts()?.iter().zip(testing::devices(BackendKind::OpenCl)) {
+    for (context, other) in contexts()?.iter().zip(opencl_devices()) {
         // SAFETY: each handle is alive or null.
         unsafe {
             if let Ok(queue) =

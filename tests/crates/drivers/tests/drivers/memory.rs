@@ -4,14 +4,28 @@ use crate::{Result, devices};
 
 #[test]
 fn transfers_of_every_size_arrive_whole() -> Result {
+    devices().iter().try_for_each(check_transfers)
+}
+
+pub fn check_transfers(device: &Device) -> Result {
     let data: Vec<u8> =
         (0..21_000_003u32).map(|i| (i.wrapping_mul(0x9e37_79b9) >> 24) as u8).collect();
+    for len in [1, 7, 8, 64, 513, 65_537, 2 << 20, (2 << 20) + 1, 7_000_001, data.len() - 3] {
+        let mut buffer = device.zeros::<u8>(len + 4)?;
+        buffer.slice_mut(3..len + 3)?.write(&data[3..len + 3])?;
+        assert!(buffer.slice(3..len + 3)?.to_vec()? == data[3..len + 3], "{device}: {len}");
+        assert_eq!([buffer.get(2)?, buffer.get(len + 3)?], [0, 0], "{device}: {len}");
+    }
+    Ok(())
+}
+
+#[test]
+fn small_reads_return_every_byte_value() -> Result {
     for device in devices() {
-        for len in [1, 7, 8, 64, 513, 65_537, 2 << 20, (2 << 20) + 1, 7_000_001, data.len() - 3] {
-            let mut buffer = device.zeros::<u8>(len + 4)?;
-            buffer.slice_mut(3..len + 3)?.write(&data[3..len + 3])?;
-            assert!(buffer.slice(3..len + 3)?.to_vec()? == data[3..len + 3], "{device}: {len}");
-            assert_eq!([buffer.get(2)?, buffer.get(len + 3)?], [0, 0], "{device}: {len}");
+        for byte in 0..=255u8 {
+            let data = [byte, byte, 1, byte];
+            let buffer = device.upload(&data)?;
+            assert_eq!((buffer.get(0)?, buffer.to_vec()?), (byte, data.to_vec()), "{device}");
         }
     }
     Ok(())

@@ -20,6 +20,10 @@ const BROKEN: Input = Input {
     ..HUNGRY
 };
 
+pub fn has_nvrtc() -> bool {
+    !matches!(offline::compile_hip(&BROKEN, "sm_90"), Err(Error::NoDevice(_)))
+}
+
 pub fn check_architecture(architecture: &str) -> Result {
     let hungry = match offline::compile_hip(&HUNGRY, architecture) {
         Err(Error::NoDevice(missing)) => return skip(missing),
@@ -70,6 +74,7 @@ fn an_unknown_architecture_is_refused() {
 
 #[test]
 fn opencl_errors_have_their_place() -> Result {
+    std::sync::LazyLock::force(&crate::OPENCL_DRIVERS);
     match offline::compile_opencl(&BROKEN).unwrap_err() {
         Error::NoDevice(missing) => skip(missing)?,
         error => check_place(&error),

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use kernelsmith::{BackendKind, Device, Error};
 use test_drivers::probe::{Axpy, AxpyArgs, Poke, PokeArgs};
 
-use crate::{Result, devices, memory, offline, skip};
+use crate::{OPENCL_DRIVERS, Result, devices, memory, offline, skip};
 
 /// What a child is to do, and on which device.
 const TASK: &str = "DRIVERS_TEST_TASK";
@@ -32,10 +32,11 @@ fn child() -> Result {
     };
     match task {
         "exhaust" => {
-            assert!(device.info().driver.contains("Oclgrind"), "{device}");
+            assert!(device.info().memory < 1 << 30, "{device} is neither Oclgrind nor the mock");
             memory::exhaust(&device)?;
         }
         "both" => _ = offline::check_architecture("gfx90a"),
+        "transfer" => memory::check_transfers(&device)?,
         "launch" => {
             let mut y = device.upload(&[1.0])?;
             Axpy::load(&device)?.launch(AxpyArgs {
@@ -64,6 +65,7 @@ fn command(wrapper: &[&str], task: &str, id: &str) -> Result<Command> {
     let mut words = wrapper.iter().map(PathBuf::from).chain([std::env::current_exe()?]);
     let mut command = Command::new(words.next().ok_or("no program")?);
     command.args(words).args(["--exact", "process::child", "--ignored", "--nocapture"]);
+    command.envs(OPENCL_DRIVERS.iter().map(|drivers| ("OCL_ICD_FILENAMES", drivers)));
     command.env(TASK, format!("{task} {id}")).stdout(Stdio::piped());
     Ok(command)
 }
@@ -104,6 +106,47 @@ fn a_failed_allocation_is_an_error_and_recovers() -> Result {
     }
     run(&mut command(&["oclgrind", "--global-mem-size", "16000000"], "exhaust", "opencl")?)
         .map(drop)
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_hip_back_end_copes_with_a_mock_driver() -> Result {
+    let folder = tempfile::tempdir()?;
+    let source = folder.path().join("mock.c");
+    fs::write(&source, include_str!("mock_cuda.c"))?;
+    let mut build = Command::new("cc");
+    assert!(
+        build
+            .args(["-shared", "-fPIC", "-o"])
+            .arg(folder.path().join("libcuda.so.1"))
+            .arg(source)
+            .status()?
+            .success()
+    );
+    let path = format!(
+        "{}:{}",
+        folder.path().display(),
+        std::env::var("LD_LIBRARY_PATH").unwrap_or_default()
+    );
+    let on_mock = |task, version| {
+        let settings = [
+            ("LD_LIBRARY_PATH", &*path),
+            ("MOCK_CUDA_VERSION", version),
+            ("HIP_VISIBLE_DEVICES", "-1"),
+        ];
+        run(command(&[], task, "hip")?.envs(settings).env("KERNELSMITH_CACHE_DIR", folder.path()))
+    };
+    let reason = on_mock("refusal", "10020")?;
+    assert!(
+        reason.contains("NVRTC (libnvrtc, version 10 or earlier) is not installed"),
+        "{reason}"
+    );
+    if !offline::has_nvrtc() {
+        return skip("NVRTC is not installed");
+    }
+    ["transfer", "exhaust", "fault"]
+        .into_iter()
+        .try_for_each(|task| on_mock(task, "15000").map(drop))
 }
 
 #[test]
