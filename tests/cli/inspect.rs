@@ -148,6 +148,7 @@ fn shows_what_a_gpu_would_need(
     let args = format!("inspect stage --arch {arch} --constant shift=1");
     let ran = run(staged.path(), &format!("{args} --json"));
     if ran.stderr.contains(compiler) && !ran.stderr.contains("does not compile") {
+        assert!(std::env::var_os("CI").is_none(), "{}", ran.stderr);
         return eprintln!("skipped: {}", ran.stderr);
     }
     for (index, bytes) in [256, 1024].into_iter().enumerate() {

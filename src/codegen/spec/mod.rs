@@ -86,9 +86,12 @@ impl Axis {
     }
 }
 
-pub(crate) struct Constant { pub name: Named, pub ty: Named, pub doc: Option<String>,
-/// A typical value, for compiling without a caller.
-pub example: Option<String>,
+pub(crate) struct Constant {
+    pub name: Named,
+    pub ty: Named,
+    pub doc: Option<String>,
+    /// A typical value, for compiling without a caller.
+    pub example: Option<String>,
 }
 
 /// A C struct that Rust shares.

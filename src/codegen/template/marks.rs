@@ -58,9 +58,12 @@ pub(super) fn insert(snippet: &Snippet, id: usize) -> Result<String, Diagnostic>
         }
         out.push_str(piece);
         // Handlebars would swallow the line end after a call that stands alone, and a partial's last
-// line may have none of its own.
-let calls = inside.is_some_and(|inside| inside.starts_with(['>', '/'])) && !piece.contains('~');
-if (calls && blank) || (tag.is_none() && rest.starts_with("{{") && is_c(&rest[2..])) { out.push(GAP); }
+        // line may have none of its own.
+        let calls =
+            inside.is_some_and(|inside| inside.starts_with(['>', '/'])) && !piece.contains('~');
+        if (calls && blank) || (tag.is_none() && rest.starts_with("{{") && is_c(&rest[2..])) {
+            out.push(GAP);
+        }
         if piece.contains('\n') {
             (line, marked) = (line + piece.matches('\n').count(), false);
         }

@@ -48,7 +48,7 @@ fn compile(snippet: &Snippet, id: usize) -> Result<Parsed, Diagnostic> {
     if id >= MAX_SNIPPETS {
         return Err(snippet.place.error(format!("there are more than {MAX_SNIPPETS} templates")));
     }
-let template = Template::compile(&marks::insert(snippet, id)?).map_err(|error| {
+    let template = Template::compile(&marks::insert(snippet, id)?).map_err(|error| {
         let problem = match error.reason() {
             TemplateErrorReason::InvalidSyntax(_) => {
                 "a tag is malformed, or a block is not closed; for C's braces write `{ {`"
@@ -60,10 +60,7 @@ let template = Template::compile(&marks::insert(snippet, id)?).map_err(|error| {
             .line(error.pos().map_or(0, |(line, _)| line.saturating_sub(1)))
             .error(format!("invalid template: {problem}"))
     })?;
-    let mut parsed = Parsed {
-        template,
-        partials: Vec::new(),
-    };
+    let mut parsed = Parsed { template, partials: Vec::new() };
     guard(&mut parsed.template, &id.to_string(), &mut parsed.partials);
     Ok(parsed)
 }

@@ -17,9 +17,9 @@ pub struct Kernel {
     pub path: String,
     pub spec: String,
     pub entry: String,
-/// The constants that have a typical value, each with it.
-#[serde(default)]
-pub examples: Vec<(String, String)>,
+    /// The constants that have a typical value, each with it.
+    #[serde(default)]
+    pub examples: Vec<(String, String)>,
     pub contract: bool,
     /// How it is loaded and launched.
     pub signature: String,

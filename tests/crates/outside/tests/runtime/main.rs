@@ -7,6 +7,8 @@ mod structs;
 mod threads;
 mod tuning;
 
+use test_outside::structs::push as shared;
+
 /// The message of an error that must come.
 #[track_caller]
 fn refusal<T>(result: kernelsmith::Result<T>, parts: &[&str]) {
