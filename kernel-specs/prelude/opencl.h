@@ -16,6 +16,8 @@
 
 #define KS_CONSTANT(type, name) __constant type name = KS_VALUE_##name;
 
+#define KS_OFFSET_OF(type, member) __builtin_offsetof(type, member)
+
 // Moves a buffer's pointer to the start of the view that the launch was given.
 #define KS_GLOBAL_VIEW(pointer, bytes) pointer = (__global void *)((__global char *)pointer + bytes)
 #define KS_CONSTANT_VIEW(pointer, bytes) pointer = (__constant void *)((__constant char *)pointer + bytes)

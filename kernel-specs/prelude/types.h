@@ -23,6 +23,12 @@
 #pragma GCC diagnostic error "-Wpointer-arith"
 #endif
 
+#ifdef __CUDACC_RTC__
+#define KS_OFFSET_OF(type, member) ((size_t)__INTADDR__(&((type *)0)->member))
+#else
+#define KS_OFFSET_OF(type, member) __builtin_offsetof(type, member)
+#endif
+
 // KS_BUILT_IN qualifies the prelude's functions, and KS_LIBM names one of C's maths functions.
 // KS_BEGIN and KS_END enclose a text, so that its names hide those of the compiler.
 #ifdef KS_HOST

@@ -49,8 +49,8 @@ pub(crate) fn tidy(lines: Vec<Line>, mut depth: usize) -> Vec<Line> {
             indent = (depth + usize::from(unfinished && !code.starts_with(['{', '}'])))
                 .saturating_sub(usize::from(code.starts_with('}')));
             depth = (depth + code.matches('{').count()).saturating_sub(code.matches('}').count());
-            unfinished = !code.ends_with([';', '{', '}', ':'])
-                && !(code.ends_with(',') && !unfinished && balanced(&code));
+            let list_item = code.ends_with(',') && !unfinished && balanced(&code);
+            unfinished = !(list_item || code.ends_with([';', '{', '}', ':']));
         }
         line.text = format!(
             "{}{}{text}",

@@ -1,6 +1,6 @@
 //! Options that several subcommands share.
 
-#![allow(dead_code)]
+#![cfg_attr(not(feature = "vector"), allow(dead_code))]
 
 use kernelsmith::{Device, Result};
 

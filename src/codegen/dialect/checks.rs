@@ -137,8 +137,10 @@ pub(super) fn refuse_misplaced(
                 || outline.typedefs[unit.name(at)].is_some()
         };
         let Some(declaration) = unit.declaration(start) else { continue };
-        // In a macro, `a * b[n]` is a product.
-        if declaration.declarators[0].star.is_none() || declaration.specifiers.clone().any(is_type)
+        // In a macro, `a * b[n]` is a product, and `EACH(k) b[n] = 0` is a loop.
+        let after_call = unit.text(declaration.specifiers.end - 1) == ")";
+        if (declaration.declarators[0].star.is_none() && !after_call)
+            || declaration.specifiers.clone().any(is_type)
         {
             for it in declaration.declarators.iter().filter(|it| unit.text(it.name.end) == "[") {
                 let bounds = it.name.end..it.equals.unwrap_or(it.tokens.end);

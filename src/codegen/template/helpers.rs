@@ -144,7 +144,8 @@ fn order(a: &Value, b: &Value) -> Result<Ordering, String> {
 
 fn arithmetic(name: &str, a: &Value, b: &Value) -> Result<Value, String> {
     let (x, y) = (float(a)?, float(b)?);
-    let (integer, real): (fn(i64, i64) -> Option<i64>, f64) = match name {
+    type Checked = fn(i64, i64) -> Option<i64>;
+    let (integer, real): (Checked, f64) = match name {
         "add" => (i64::checked_add, x + y),
         "sub" => (i64::checked_sub, x - y),
         "mul" => (i64::checked_mul, x * y),
