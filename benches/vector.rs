@@ -56,6 +56,8 @@ fn operations<T: Real>(device: &Device, len: usize) -> Result<()> {
     };
     let (size, two) = (size_of::<T>(), T::from_f64(2.0));
     row("sum", size, &mut || vectors.sum(&x).store(one))?;
+    let [wait] = side_by_side(101, [&mut || vectors.sum(&x).get().map(drop)])?;
+    table.row(&["sum, to the host", &format!("{wait:.2}"), ""]);
     row("max_norm", size, &mut || vectors.max_norm(&x).store(one))?;
     row("l2_norm", size, &mut || vectors.l2_norm(&x).store(one))?;
     row("dot", 2 * size, &mut || vectors.dot(&x, y).store(one))?;

@@ -9,6 +9,9 @@ pub const MAX_STRIDED_GROUPS: usize = 4096;
 
 /// The work-items that one multiprocessor holds at a time, on the largest GPUs.
 const RESIDENT_ITEMS: usize = 2048;
+/// A strided kernel gets further waves of groups while each work-item keeps this much of the range.
+/// They even out the multiprocessors' finish, but each costs a reduction about a microsecond.
+const WAVE_SHARE: usize = 16;
 /// On `host`, each work-item of a strided kernel stands for at least this much of the range,
 const HOST_PIECE: usize = 2048;
 /// and there are at most this many. Neither depends on the threads, so that sums repeat.
@@ -73,7 +76,9 @@ pub(super) fn cover(
         groups[0] = range[0].div_ceil(HOST_PIECE).min(HOST_PIECES);
     } else if definition.strided {
         let resident = info.compute_units * (RESIDENT_ITEMS / group[0]).clamp(1, 32);
-        groups[0] = groups[0].min(resident).min(MAX_STRIDED_GROUPS);
+        let resident = resident.clamp(1, MAX_STRIDED_GROUPS);
+        let waves = (groups[0] / (resident * WAVE_SHARE)).clamp(1, MAX_STRIDED_GROUPS / resident);
+        groups[0] = groups[0].min(waves * resident);
     }
     let items =
         groups.iter().chain(&group).try_fold(1usize, |items, &factor| items.checked_mul(factor));

@@ -7,8 +7,8 @@ use super::{Vectors, Workspace};
 use crate::kernels::vector::reduce::{Kind, Reduce, ReduceArgs};
 use crate::{Buffer, Readable, Real, Result, Writable};
 
-/// Large groups finish short vectors alone, and leave few partial results of long ones.
-const WIDTH: u32 = 1024;
+/// Up to this length, one large group is quickest, as it waits for no other.
+const SHORT: usize = 16 * 1024;
 
 /// A reduction that has yet to run: [`get`](Self::get) its result, or [`store`](Self::store) it.
 #[must_use = "nothing runs until `get` or `store`"]
@@ -34,7 +34,8 @@ impl<T: Real> Reduction<'_, T> {
         let &Self { vectors, kind, divisor, .. } = self;
         let reduce =
             vectors.reductions[kind as usize].get(|| Reduce::load(vectors.device(), kind))?;
-        let width = width(reduce.kernel(), WIDTH);
+        let wanted = if self.inputs[0].view().len() <= SHORT { 1024 } else { 512 };
+        let width = width(reduce.kernel(), wanted);
         reduce.launch(ReduceArgs { x: &self.inputs, divisor, result, workspace, width })
     }
 
