@@ -7,3 +7,4 @@ mod inspect;
 mod new;
 mod schema;
 mod support;
+mod vector;

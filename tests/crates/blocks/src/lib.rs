@@ -1,0 +1,3 @@
+//! Kernels that are built from the vector family's partials.
+
+kernelsmith::include_kernels!();
