@@ -39,23 +39,23 @@ pub(super) fn generate(
     let bytes = bytes
         .filter(|&bytes| bytes > 0)
         .ok_or_else(|| fail("the header defines no such struct".to_owned()))?;
-    let fields =
-        squeezed.split(&format!("\"Offsetoffield:{}::", name.text)).skip(1).filter_map(|after| {
-            let rust_name = after.split_once('"')?.0;
-            // bindgen puts `_` after a Rust keyword.
-            let in_header = header.iter().any(|line| {
-                line.text
-                    .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                    .any(|word| word == rust_name)
-            });
-            let name = if in_header { rust_name } else { rust_name.trim_end_matches('_') };
-            Some(Field {
-                name: name.to_owned(),
-                rust_name: rust_name.to_owned(),
-                offset: number(after)?,
-                types: None,
-            })
+    let label = format!("\"Offsetoffield:{}::", name.text);
+    let fields = squeezed.split(&label).skip(1).filter_map(|after| {
+        let rust_name = after.split_once('"')?.0;
+        // bindgen puts `_` after a Rust keyword.
+        let in_header = header.iter().any(|line| {
+            line.text
+                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                .any(|word| word == rust_name)
         });
+        let name = if in_header { rust_name } else { rust_name.trim_end_matches('_') };
+        Some(Field {
+            name: name.to_owned(),
+            rust_name: rust_name.to_owned(),
+            offset: number(after)?,
+            types: None,
+        })
+    });
     let fields: Vec<Field> = fields.collect();
     if squeezed.contains("__BindgenBitfieldUnit") || squeezed.contains("pubunion") {
         return Err(fail("bit fields and unions cannot be shared".to_owned()));
@@ -84,8 +84,10 @@ fn run_bindgen(name: &str, header: &[Line], others: &[&str]) -> Result<String, S
         );
     }
     for line in header {
-        text += &format!("#line {} {:?}\n{}\n", line.place.line, line.place.file, line.text)
-            .replace("\\\n", " ");
+        if !text.ends_with("\\\n") {
+            text += &format!("#line {} {:?}\n", line.place.line, line.place.file);
+        }
+        text.extend([line.text.as_str(), "\n"]);
     }
     let builder = bindgen::Builder::default()
         .header_contents("shared.h", &text)
