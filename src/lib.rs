@@ -11,6 +11,8 @@ pub mod codegen;
 pub mod device;
 mod element;
 mod error;
+#[doc(hidden)]
+pub mod file;
 mod formula;
 #[cfg(feature = "vector")]
 pub mod kernels;
