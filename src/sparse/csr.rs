@@ -192,7 +192,7 @@ pub(super) fn narrow<I: Index>(indices: &[I]) -> Vec<u32> {
 }
 
 /// Refuses a matrix that is past [`MAX_INDEX`].
-pub(super) fn check_size(rows: usize, cols: usize, entries: usize) -> Result<()> {
+pub(crate) fn check_size(rows: usize, cols: usize, entries: usize) -> Result<()> {
     let counts = [(rows, "rows"), (cols, "columns"), (entries, "entries")];
     match counts.into_iter().find(|&(count, _)| count > MAX_INDEX) {
         None => Ok(()),

@@ -1,7 +1,24 @@
 //! Sparse matrices, on the host and on a device.
 
 mod assemble;
+mod blocks;
 mod csr;
+mod format;
+mod layout;
+mod matrix;
 pub mod model;
+mod pattern;
+mod product;
+mod shape;
+mod slices;
+mod stamp;
 
 pub use csr::{Csr, Index, MAX_INDEX};
+pub use format::Format;
+pub use matrix::Matrix;
+pub(crate) use pattern::Pattern;
+pub(crate) use product::Product;
+pub(crate) use shape::{Shape, load_shaped};
+pub use stamp::Stamp;
+#[cfg(feature = "krylov")]
+pub(crate) use {csr::check_size, format::by_name, matrix::check_vector};

@@ -3,4 +3,7 @@
 #![cfg(feature = "sparse")]
 
 mod csr;
+mod matrices;
 mod model;
+mod product;
+mod values;

@@ -1,0 +1,157 @@
+//! A method with the kernels that start and finish its cycles.
+
+use super::bicgstab::Bicgstab;
+use super::cg::Cg;
+use super::gmres::Gmres;
+use super::iteration::{CycleVectors, Iteration, Setup, System};
+use super::state::{Scalars, sums};
+use super::tape::Tape;
+use super::{Method, verdict::Aim};
+use crate::kernels::krylov::cycle::{
+    Finish, FinishArgs, FinishConstants, Measure, MeasureArgs, MeasureConstants, Start, StartArgs,
+    StartConstants,
+};
+use crate::kernels::krylov::products::Residual;
+use crate::sparse::{Product, Shape, load_shaped};
+use crate::{Buffer, Readable, Real, Result, Writable};
+
+/// In `f32` the state counts iterations exactly up to here.
+const LONGEST_CYCLE: usize = 1 << 24;
+
+pub(super) struct Engine<T: Real> {
+    pub method: Method,
+    iteration: Box<dyn Iteration<T>>,
+    tape: Tape,
+    /// The residual as a matrix's epilogue, and on its own.
+    fused_residual: Option<Product<T>>,
+    bare_residual: Product<T>,
+    residual_sums: Buffer<T>,
+    measure: Measure<T>,
+    start: Start<T>,
+    finish: Finish<T>,
+    work: u32,
+    null_space: bool,
+}
+
+impl<T: Real> Engine<T> {
+    pub fn new(setup: Setup<'_, T>, method: Method, restart: usize) -> Result<Self> {
+        let (device, shape, residual) = (setup.device(), setup.shape(), Residual::<T>::DEFINITION);
+        let matrix = setup.a.matrix().filter(|_| !setup.null_space);
+        Ok(Self {
+            method,
+            iteration: match method {
+                Method::Cg => Box::new(Cg::new(setup)?),
+                Method::Gmres => Box::new(Gmres::new(setup, restart)?),
+                Method::Bicgstab | Method::Auto => Box::new(Bicgstab::new(setup)?),
+            },
+            tape: Tape::default(),
+            fused_residual: matrix.map(|matrix| Product::new(matrix, residual, &[])).transpose()?,
+            bare_residual: Product::given(device, setup.a.rows(), residual)?,
+            residual_sums: sums(device)?,
+            measure: load_shaped!(Measure, MeasureConstants, device, Shape::single(device))?,
+            start: load_shaped!(Start, StartConstants, device, shape)?,
+            finish: load_shaped!(Finish, FinishConstants, device, shape)?,
+            work: shape.work,
+            null_space: setup.null_space,
+        })
+    }
+
+    /// The most iterations in a cycle.
+    pub fn cycle_length(&self) -> usize {
+        self.iteration.restart().unwrap_or(LONGEST_CYCLE)
+    }
+
+    /// Records the iterations now.
+    pub fn prepare(&mut self, system: &mut System<'_, '_, T>) -> Result<()> {
+        self.tape.prepare(&mut *self.iteration, system)
+    }
+
+    /// Queues `r = b - A x` and its norm. With `precise`, a matrix computes it in twice the precision.
+    pub fn measure(
+        &mut self,
+        system: &mut System<'_, '_, T>,
+        b: &dyn Readable<T>,
+        x: &dyn Readable<T>,
+        precise: bool,
+    ) -> Result<()> {
+        let (r, sums) = (&mut self.iteration.vectors()?.r, &mut self.residual_sums);
+        let precise = system.a.matrix().filter(|_| precise);
+        let (product, matrix) = match (&mut self.fused_residual, precise) {
+            (Some(fused), None) => (fused, system.a.matrix()),
+            _ => {
+                match precise {
+                    Some(matrix) => matrix.precise_residual(x, b, r)?,
+                    None => system.a.apply(x, r)?,
+                }
+                if self.null_space {
+                    system.probe.center(r)?;
+                }
+                (&mut self.bare_residual, None)
+            }
+        };
+        let ready = u32::from(precise.is_some());
+        let Scalars { main, other, .. } = &mut *system.scalars;
+        // SAFETY: the epilogue touches its own row of vectors whose lengths the launch checks, and leaves
+        // the sums that `measure` reads.
+        unsafe {
+            product
+                .launch(matrix, x, |args| _ = args.write(r).write(sums).read(b).value(&ready))?;
+            self.measure.launch(MeasureArgs { work: 1, sums, state: main, copy: other })
+        }
+    }
+
+    /// Queues the start of a cycle. It must follow a measurement.
+    pub fn start(&mut self, system: &mut System<'_, '_, T>, aim: Aim) -> Result<()> {
+        let CycleVectors { mut r, d, mut p, mut shadow, sums, .. } = self.iteration.vectors()?;
+        // The device must not find the tolerance met where the host, in `f64`, does not.
+        let strict = |tolerance: f64| T::from_f64(tolerance * (1.0 - 4.0 * T::EPSILON));
+        let args = StartArgs {
+            work: self.work,
+            relative: strict(aim.rtol),
+            absolute: strict(aim.atol),
+            margin: T::from_f64(aim.margin),
+            least_share: T::from_f64(aim.least_share),
+            seed: aim.seed,
+            r: &mut r,
+            d,
+            weights: system.weights,
+            p: &mut p,
+            shadow: &mut shadow,
+            sums,
+            before: &system.scalars.other,
+            after: &mut system.scalars.main,
+        };
+        // SAFETY: the launch checks the lengths.
+        unsafe { self.start.launch(args) }
+    }
+
+    /// Queues the iterations `first..end` of the cycle.
+    pub fn iterate(
+        &mut self,
+        system: &mut System<'_, '_, T>,
+        first: usize,
+        end: usize,
+    ) -> Result<()> {
+        self.tape.queue(&mut *self.iteration, system, first..end)
+    }
+
+    /// Queues the end of a cycle of `queued` iterations, which moves `x`.
+    pub fn finish(
+        &mut self,
+        system: &mut System<'_, '_, T>,
+        queued: usize,
+        x: &mut dyn Writable<T>,
+    ) -> Result<()> {
+        self.iteration.conclude(system, queued)?;
+        let (CycleVectors { d, best, .. }, state) =
+            (self.iteration.vectors()?, &system.scalars.main);
+        // SAFETY: the launch checks the lengths.
+        unsafe { self.finish.launch(FinishArgs { work: self.work, x, d, best: &best, state }) }?;
+        if self.null_space { system.probe.center(x) } else { Ok(()) }
+    }
+
+    /// Queues the return of `x` to what it was before the last [`finish`](Self::finish).
+    pub fn restore(&mut self, x: &mut dyn Writable<T>) -> Result<()> {
+        x.view_mut().copy_from(self.iteration.vectors()?.d)
+    }
+}

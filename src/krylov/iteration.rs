@@ -1,0 +1,153 @@
+//! What the methods have in common.
+
+use super::probe::Probe;
+use super::state::Scalars;
+use super::{Operator, Preconditioner};
+use crate::device::Arguments;
+use crate::device::definition::Definition;
+use crate::kernels::krylov::cycle::{Check, CheckArgs, CheckConstants};
+use crate::sparse::{Product, Shape, load_shaped};
+use crate::{Buffer, Device, Readable, Real, Result, ViewMut, Writable};
+
+/// One method's vectors and kernels. A cycle finds a correction `d` with `A d = r`, starting from zero.
+pub(super) trait Iteration<T: Real>: Send + Sync {
+    /// The vectors that are set at the start of a cycle, and read at its end.
+    fn vectors(&mut self) -> Result<CycleVectors<'_, T>>;
+
+    /// Queues the iteration with this index in its cycle. After a stop, it changes nothing.
+    fn queue(&mut self, system: &mut System<'_, '_, T>, index: usize) -> Result<()>;
+
+    /// Queues what makes `d` complete after this many iterations were queued.
+    fn conclude(&mut self, _system: &mut System<'_, '_, T>, _queued: usize) -> Result<()> {
+        Ok(())
+    }
+
+    /// The most iterations in a cycle, if they depend on their index.
+    fn restart(&self) -> Option<usize> {
+        None
+    }
+}
+
+/// A method that lacks one of these has it empty.
+pub(super) struct CycleVectors<'a, T> {
+    pub r: ViewMut<'a, T>,
+    pub d: &'a mut Buffer<T>,
+    /// The first vector that the operator acts on, if that is not `r`.
+    pub p: ViewMut<'a, T>,
+    pub shadow: ViewMut<'a, T>,
+    pub best: ViewMut<'a, T>,
+    /// Each group's share of `r . r` and `shadow . r`.
+    pub sums: &'a mut Buffer<T>,
+}
+
+/// The operator, the preconditioner, and what a solver has whatever its method.
+pub(super) struct System<'a, 'b, T: Real> {
+    pub a: &'a dyn Operator<T>,
+    pub m: Option<&'a mut (dyn Preconditioner<T> + 'b)>,
+    pub scalars: &'a mut Scalars<T>,
+    /// Jacobi's weights, or nothing.
+    pub weights: &'a Buffer<T>,
+    pub probe: &'a mut Probe<T>,
+}
+
+impl<T: Real> System<'_, '_, T> {
+    /// Queues `z = M r`, if there is a custom preconditioner.
+    pub fn precondition(&mut self, r: &dyn Readable<T>, z: &mut dyn Writable<T>) -> Result<()> {
+        self.m.as_mut().map_or(Ok(()), |m| m.apply(r, z))
+    }
+}
+
+/// What a method is built for.
+#[derive(Clone, Copy)]
+pub(super) struct Setup<'a, T: Real> {
+    pub a: &'a dyn Operator<T>,
+    pub jacobi: bool,
+    pub custom: bool,
+    pub null_space: bool,
+}
+
+impl<T: Real> Setup<'_, T> {
+    pub fn device(&self) -> &Device {
+        self.a.device()
+    }
+
+    /// The shape of a kernel that works on whole vectors.
+    pub fn shape(&self) -> Shape {
+        Shape::new(self.device(), self.a.rows())
+    }
+
+    pub fn vector(&self) -> Result<Buffer<T>> {
+        self.vector_if(true)
+    }
+
+    /// A vector of zeros, or an empty one.
+    pub fn vector_if(&self, wanted: bool) -> Result<Buffer<T>> {
+        self.device().zeros(if wanted { self.a.rows() } else { 0 })
+    }
+
+    /// With a custom preconditioner an iteration is costly, so its residual is judged at once.
+    pub fn early_check(&self) -> Result<EarlyCheck<T>> {
+        let load =
+            || load_shaped!(Check, CheckConstants, self.device(), Shape::single(self.device()));
+        self.custom.then(load).transpose().map(EarlyCheck)
+    }
+}
+
+pub(super) struct EarlyCheck<T: Real>(Option<Check<T>>);
+
+impl<T: Real> EarlyCheck<T> {
+    pub fn queue(&self, sums: &Buffer<T>, scalars: &mut Scalars<T>) -> Result<()> {
+        let Some(check) = &self.0 else { return Ok(()) };
+        let (state, history) = (&mut scalars.main, &mut scalars.history);
+        // SAFETY: a kernel has left its sums, and the launch checks the lengths.
+        unsafe { check.launch(CheckArgs { work: 1, sums, state, history }) }
+    }
+}
+
+/// `y = A x` with a method's dot products: one kernel for a matrix, else the operator and then those.
+pub(super) struct Fused<T: Real> {
+    product: Product<T>,
+    stored: bool,
+    centers: bool,
+}
+
+impl<T: Real> Fused<T> {
+    /// With `centers`, the mean of the product is removed before the dot products.
+    pub fn new(a: &dyn Operator<T>, kernel: &'static Definition, centers: bool) -> Result<Self> {
+        let matrix = a.matrix().filter(|_| !centers);
+        let product = match matrix {
+            Some(matrix) => Product::new(matrix, kernel, &[])?,
+            None => Product::given(a.device(), a.rows(), kernel)?,
+        };
+        Ok(Self { product, stored: matrix.is_some(), centers })
+    }
+
+    /// `rest` adds the arguments after `y` and `sums`.
+    pub fn queue<'a>(
+        &'a mut self,
+        (a, probe): (&'a dyn Operator<T>, &mut Probe<T>),
+        x: &'a dyn Readable<T>,
+        (y, sums): (&'a mut dyn Writable<T>, &'a mut Buffer<T>),
+        rest: impl FnOnce(&mut Arguments<'a>),
+    ) -> Result<()> {
+        if !self.stored {
+            a.apply(x, y)?;
+        }
+        if self.centers {
+            probe.center(y)?;
+        }
+        let matrix = a.matrix().filter(|_| self.stored);
+        // SAFETY: each epilogue of `products.toml` touches its own row of vectors whose lengths the
+        // launch checks.
+        unsafe { self.product.launch(matrix, x, |args| rest(args.write(y).write(sums))) }
+    }
+}
+
+/// Three empty views, for the vectors that a method lacks.
+pub(super) fn nothing<T: Real>(empties: &mut [Buffer<T>; 3]) -> [ViewMut<'_, T>; 3] {
+    empties.each_mut().map(Writable::view_mut)
+}
+
+pub(super) fn empties<T: Real>(device: &Device) -> Result<[Buffer<T>; 3]> {
+    Ok([device.zeros(0)?, device.zeros(0)?, device.zeros(0)?])
+}

@@ -1,0 +1,91 @@
+//! Learning about an operator from its products, and removing the constant part of vectors.
+
+use super::Operator;
+use crate::kernels::krylov::probe::{
+    Center, CenterArgs, Randomize, RandomizeArgs, Totals, TotalsArgs,
+};
+use crate::vector::Lazy;
+use crate::{Buffer, Error, MAX_STRIDED_GROUPS, Readable, Real, Result, Writable};
+
+pub(super) struct Probe<T: Real> {
+    /// An input and its product. They are empty in a solver that never probes.
+    input: Buffer<T>,
+    output: Buffer<T>,
+    sums: Sums<T>,
+    randomize: Lazy<Randomize<T>>,
+    center: Lazy<Center<T>>,
+}
+
+struct Sums<T: Real> {
+    totals: Buffer<T>,
+    workspace: Buffer<u64>,
+    kernel: Lazy<Totals<T>>,
+}
+
+impl<T: Real> Sums<T> {
+    fn queue(&mut self, x: &dyn Readable<T>, seed: u32) -> Result<()> {
+        let Self { totals, workspace, kernel } = self;
+        let kernel = kernel.get(|| Totals::load(totals.device()))?;
+        // SAFETY: the workspace started as zeros, and only this kernel uses it.
+        unsafe { kernel.launch(TotalsArgs { seed, x, totals, workspace }) }
+    }
+
+    /// The norm of `x`, and its dot product with the random vector of `seed`.
+    fn read(&mut self, x: &dyn Readable<T>, seed: u32) -> Result<(f64, f64)> {
+        let mut totals = [T::ZERO; 3];
+        self.queue(x, seed)?;
+        self.totals.read(&mut totals)?;
+        Ok((totals[1].to_f64(), totals[2].to_f64()))
+    }
+}
+
+impl<T: Real> Probe<T> {
+    pub fn new(a: &dyn Operator<T>, used: bool) -> Result<Self> {
+        let (device, len) = (a.device(), |len| if used { len } else { 0 });
+        let workspace = device.zeros(len(1 + 5 * MAX_STRIDED_GROUPS))?;
+        Ok(Self {
+            input: device.zeros(len(a.rows()))?,
+            output: device.zeros(len(a.rows()))?,
+            sums: Sums { totals: device.zeros(3)?, workspace, kernel: Lazy::default() },
+            randomize: Lazy::default(),
+            center: Lazy::default(),
+        })
+    }
+
+    /// With `u` and `v` the random vectors of two seeds: `|A u|` and `v . A u`.
+    fn random_product(&mut self, a: &dyn Operator<T>, u: u32, v: u32) -> Result<(f64, f64)> {
+        let randomize = self.randomize.get(|| Randomize::load(a.device()))?;
+        randomize.launch(RandomizeArgs { seed: u, x: &mut self.input })?;
+        a.apply(&self.input, &mut self.output)?;
+        self.sums.read(&self.output, v)
+    }
+
+    /// Whether `v . A u = u . A v`, but for rounding, for two random vectors.
+    pub fn is_symmetric(&mut self, a: &dyn Operator<T>) -> Result<bool> {
+        let ((size, one), (_, other)) =
+            (self.random_product(a, 1, 2)?, self.random_product(a, 2, 1)?);
+        Ok((one - other).abs() <= T::EPSILON.powf(0.7) * size)
+    }
+
+    /// Refuses an operator that does not map constants to zero.
+    pub fn check_null_space(&mut self, a: &dyn Operator<T>) -> Result<()> {
+        let (size, _) = self.random_product(a, 1, 2)?;
+        self.input.fill(T::ONE)?;
+        a.apply(&self.input, &mut self.output)?;
+        let (left, _) = self.sums.read(&self.output, 1)?;
+        if left > T::EPSILON.powf(0.7) * size {
+            return Err(Error::Invalid(format!(
+                "`constant_null_space` is set, but the operator maps a vector of ones to one of \
+                 length {left:.3e}; a random vector gives {size:.3e}"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Queues the removal of `x`'s mean.
+    pub fn center(&mut self, x: &mut dyn Writable<T>) -> Result<()> {
+        self.sums.queue(x, 0)?;
+        let totals = &self.sums.totals;
+        self.center.get(|| Center::load(totals.device()))?.launch(CenterArgs { totals, x })
+    }
+}

@@ -1,0 +1,198 @@
+//! One solve: cycles of iterations, each judged by the true residual.
+
+use std::ops::ControlFlow;
+
+use super::engine::Engine;
+use super::iteration::System;
+use super::pace::Pace;
+use super::state::{HISTORY, State, Stop};
+use super::verdict::{Cycle, Referee};
+use super::{Method, Options, Progress, Reason};
+use crate::{Readable, Real, Result, Writable};
+
+/// The recurrence has drifted when it differs from the true residual by this share.
+const DRIFT: f64 = 0.01;
+
+pub(super) type Callback<'a> = dyn FnMut(Progress) -> ControlFlow<()> + 'a;
+
+/// How a method's part of a solve ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum End {
+    Because(Reason),
+    /// CG was chosen for values that have since lost their symmetry.
+    NotSymmetric,
+}
+
+pub(super) struct Run<'a, 'b, T: Real> {
+    pub system: System<'a, 'b, T>,
+    pub options: &'a Options,
+    pub b: &'a dyn Readable<T>,
+    pub x: &'a mut dyn Writable<T>,
+    pub progress: Option<&'a mut Callback<'b>>,
+    pub history: &'a mut Vec<f64>,
+    pub pace: Pace,
+    /// Whether residuals are computed in twice the precision, as rounding has been seen to matter.
+    pub precise: bool,
+    /// The iteration past which CG's operator is probed again.
+    pub doubt_symmetry_at: Option<usize>,
+    /// The iterations of the cycles that have ended.
+    pub iterations: usize,
+    /// The norms of the true residual and of `b`.
+    pub residual: f64,
+    pub right_side: f64,
+}
+
+impl<T: Real> Run<'_, '_, T> {
+    /// Runs one method until it converges or gives up. `x` is then the best that was found.
+    pub fn solve(&mut self, engine: &mut Engine<T>) -> Result<End> {
+        let mut referee = Referee::new(self.options.rtol_for::<T>(), self.options.atol);
+        engine.measure(&mut self.system, self.b, self.x, self.precise)?;
+        loop {
+            engine.start(&mut self.system, referee.aim)?;
+            let (cycle, interruption) = self.cycle(engine)?;
+            let reason = if self.right_side == 0.0 {
+                self.x.view_mut().fill(T::ZERO)?;
+                self.residual = 0.0;
+                Some(Reason::Converged)
+            } else if !(self.residual + self.right_side).is_finite() {
+                Some(Reason::NotFinite)
+            } else if self.residual <= self.tolerance() {
+                Some(Reason::Converged)
+            } else if let Some(end) = interruption {
+                return Ok(end);
+            } else if self.iterations >= self.options.max_iterations {
+                Some(Reason::IterationLimit)
+            } else {
+                referee.judge(engine.method, cycle)
+            };
+            if let Some(reason) = reason {
+                return Ok(End::Because(reason));
+            }
+            self.pace.observe(self.iterations, self.residual, self.tolerance());
+            if self.report(self.iterations, self.residual).is_break() {
+                return Ok(End::Because(Reason::Cancelled));
+            }
+        }
+    }
+
+    /// Runs a cycle that has started, and keeps its result if that is better. It ends with a
+    /// measurement of the `x` that it leaves.
+    fn cycle(&mut self, engine: &mut Engine<T>) -> Result<(Cycle, Option<End>)> {
+        let (queued, seen, interruption) = self.iterate(engine)?;
+        if let Some(state) = seen.filter(|state| state.steps == 0 && state.stop == Stop::Reached) {
+            // The guess is good enough. Only a solve that ends here can have this stop.
+            self.note(&state, state.residual)?;
+            self.residual = state.residual;
+            return Ok((Cycle { stop: state.stop, ratio: 1.0, drifted: false }, None));
+        }
+        engine.finish(&mut self.system, queued, self.x)?;
+        let state = self.measure(engine)?;
+        self.note(&state, state.old_residual)?;
+        let first_cycle = self.iterations == 0;
+        self.iterations += state.steps;
+
+        let cut_short = interruption.is_some() || self.iterations >= self.options.max_iterations;
+        let drifted = (self.residual - state.norm).abs() > DRIFT * self.residual;
+        let decides = self.residual <= self.tolerance() || !(cut_short || state.steps == 0);
+        if drifted && decides && !self.precise && self.system.a.matrix().is_some() {
+            // Rounding in the residual itself could now hide a failure, or pass for one.
+            self.precise = true;
+            self.measure(engine)?;
+        }
+
+        // CG lowers the error in the energy norm at each step, also while the residual rises.
+        let ratio = self.residual / state.old_residual;
+        let on_its_way = engine.method == Method::Cg && state.stop == Stop::Running && first_cycle;
+        let better =
+            ratio <= 1.0 || (on_its_way && state.energy_fell && ratio * T::EPSILON.sqrt() < 1.0);
+        if !better {
+            engine.restore(self.x)?;
+            self.measure(engine)?;
+        }
+        if self.options.history {
+            self.history.truncate(self.iterations);
+            self.history.push(self.relative(self.residual));
+        }
+        let ratio = if better { ratio } else { 1.0 };
+        Ok((Cycle { stop: state.stop, ratio, drifted }, interruption))
+    }
+
+    /// Queues iterations, with looks between, until the cycle is over. Gives their number, the state
+    /// at the last look, and what cut the cycle short.
+    fn iterate(&mut self, engine: &mut Engine<T>) -> Result<(usize, Option<State>, Option<End>)> {
+        let allowed = engine.cycle_length().min(self.options.max_iterations - self.iterations);
+        let (mut queued, mut seen) = (0, None);
+        // A caller's kernels do not stop with the device's state, so look before they run at all.
+        let mut looks = !self.pace.is_cheap() && self.iterations == 0;
+        while queued < allowed {
+            if looks {
+                let state = self.system.scalars.read()?;
+                seen = Some(state);
+                if state.stop != Stop::Running {
+                    break;
+                }
+                if let Some(end) = self.look(engine.method, &state)? {
+                    return Ok((queued, seen, Some(end)));
+                }
+            }
+            let end = allowed.min(queued + self.pace.next(self.iterations + queued));
+            engine.iterate(&mut self.system, queued, end)?;
+            (queued, looks) = (end, true);
+        }
+        Ok((queued, seen, None))
+    }
+
+    /// Takes note of a cycle that is still running, and says whether to end it.
+    fn look(&mut self, method: Method, state: &State) -> Result<Option<End>> {
+        let iterations = self.iterations + state.steps;
+        self.note(state, state.residual)?;
+        self.pace.observe(iterations, state.norm, state.target);
+        if self.report(iterations, state.norm).is_break() {
+            return Ok(Some(End::Because(Reason::Cancelled)));
+        }
+        let doubts = self.doubt_symmetry_at.take_if(|at| iterations >= *at).is_some();
+        if doubts && method == Method::Cg && !self.system.probe.is_symmetric(self.system.a)? {
+            return Ok(Some(End::NotSymmetric));
+        }
+        Ok(None)
+    }
+
+    /// Takes over the norm of `b`, and the norms that the cycle has judged since it had `first`.
+    fn note(&mut self, state: &State, first: f64) -> Result<()> {
+        self.right_side = state.right_side;
+        self.pace.begin(first);
+        if self.options.history && self.history.is_empty() {
+            self.history.push(self.relative(first));
+        }
+        let known = self.history.len().saturating_sub(self.iterations);
+        if self.options.history && known < state.steps {
+            let mut ring = [T::ZERO; HISTORY];
+            self.system.scalars.history.read(&mut ring)?;
+            for step in known..state.steps {
+                self.history.push(self.relative(ring[step % HISTORY].to_f64() * state.scale));
+            }
+        }
+        Ok(())
+    }
+
+    /// Measures the true residual, and waits for it.
+    fn measure(&mut self, engine: &mut Engine<T>) -> Result<State> {
+        engine.measure(&mut self.system, self.b, self.x, self.precise)?;
+        let state = self.system.scalars.read()?;
+        self.residual = state.residual;
+        Ok(state)
+    }
+
+    fn report(&mut self, iterations: usize, norm: f64) -> ControlFlow<()> {
+        let progress = Progress { iterations, residual: self.relative(norm) };
+        self.progress.as_mut().map_or(ControlFlow::Continue(()), |callback| callback(progress))
+    }
+
+    fn tolerance(&self) -> f64 {
+        (self.options.rtol_for::<T>() * self.right_side).max(self.options.atol)
+    }
+
+    pub fn relative(&self, norm: f64) -> f64 {
+        if self.right_side == 0.0 { 0.0 } else { norm / self.right_side }
+    }
+}

@@ -1,0 +1,337 @@
+//! The solver that callers keep.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use super::engine::Engine;
+use super::iteration::{Setup, System};
+use super::pace::{Pace, Waste};
+use super::probe::Probe;
+use super::run::{End, Run};
+use super::state::Scalars;
+use super::{Method, Operator, Options, Preconditioner, Preconditioning, Progress, Reason, Report};
+use crate::kernels::krylov::probe::{Invert, InvertArgs};
+use crate::sparse::{Matrix, Stamp, check_vector};
+use crate::vector::Lazy;
+use crate::{Buffer, Device, Error, Readable, Real, Result, Writable};
+
+/// What a caller can add to one solve.
+#[derive(Default)]
+pub struct Hooks<'a, 'b, T: Real> {
+    /// Takes the place of the options' preconditioner.
+    pub preconditioner: Option<&'a mut (dyn Preconditioner<T> + 'b)>,
+    /// Is called about every 10 iterations. With `Break` the solve ends, and leaves its best `x`.
+    pub progress: Option<&'a mut (dyn FnMut(Progress) -> ControlFlow<()> + 'b)>,
+}
+
+/// The kernels, vectors and recorded iterations for solving with one operator.
+///
+/// It allocates nothing when it is used again, with other vectors or with new values in the matrix.
+/// Given another matrix, or other options than the tolerances and the limit, it sets itself up anew.
+///
+/// ```
+/// use kernelsmith::krylov::{Options, Solver};
+/// use kernelsmith::sparse::{Matrix, model::Problem};
+///
+/// let device = kernelsmith::Device::best()?;
+/// let a = Matrix::new(&device, &Problem::new(5, 20)?.matrix::<f32>()?)?;
+/// let (b, mut x) = (device.filled(a.rows(), 1.0)?, device.zeros(a.rows())?);
+/// let mut solver = Solver::new(&a, Options { rtol: Some(1e-3), ..Options::default() })?;
+/// assert!(solver.solve(&a, &b, &mut x)?.converged());
+/// assert_eq!(solver.solve(&a, &b, &mut x)?.iterations, 0); // `x` is the starting guess
+/// # Ok::<(), kernelsmith::Error>(())
+/// ```
+pub struct Solver<T: Real> {
+    options: Options,
+    history: Vec<f64>,
+    /// `None` after a set-up has failed.
+    workspace: Option<Workspace<T>>,
+}
+
+/// What a workspace was made for.
+#[derive(Clone, PartialEq)]
+struct Purpose {
+    device: Device,
+    rows: usize,
+    matrix: Option<Stamp>,
+    method: Method,
+    preconditioning: Preconditioning,
+    restart: usize,
+    null_space: bool,
+}
+
+struct Workspace<T: Real> {
+    purpose: Purpose,
+    /// `None` for a system without rows, and while the method changes.
+    engine: Option<Engine<T>>,
+    method: Method,
+    scalars: Scalars<T>,
+    probe: Probe<T>,
+    jacobi: Jacobi<T>,
+    /// `b` without its mean, if there is a null space.
+    centered: Buffer<T>,
+    /// The iterations of the last two solves.
+    recent: [Option<usize>; 2],
+    /// Whether the last solve failed where rounding mattered.
+    distrusts: bool,
+}
+
+struct Jacobi<T: Real> {
+    /// Empty if the solver has another preconditioner.
+    weights: Buffer<T>,
+    /// The values that the weights come from.
+    version: Option<Stamp>,
+    invert: Lazy<Invert<T>>,
+}
+
+impl<T: Real> Solver<T> {
+    /// Makes the choices that `options` leave open, compiles the kernels and allocates the vectors.
+    pub fn new(a: &dyn Operator<T>, options: Options) -> Result<Self> {
+        let mut solver = Self { options, history: Vec::new(), workspace: None };
+        let purpose = solver.purpose(a, options.preconditioning == Preconditioning::Custom)?;
+        solver.workspace = Some(Workspace::new(a, purpose)?);
+        Ok(solver)
+    }
+
+    /// Solves `A x = b`. On entry `x` is the starting guess. On return it is the solution, or else the
+    /// best that was found, and the report says why the solve ended.
+    pub fn solve(
+        &mut self,
+        a: &dyn Operator<T>,
+        b: &dyn Readable<T>,
+        x: &mut dyn Writable<T>,
+    ) -> Result<Report> {
+        self.solve_with(a, b, x, Hooks::default())
+    }
+
+    /// As [`solve`](Self::solve), with a preconditioner or a progress callback.
+    pub fn solve_with(
+        &mut self,
+        a: &dyn Operator<T>,
+        b: &dyn Readable<T>,
+        x: &mut dyn Writable<T>,
+        hooks: Hooks<'_, '_, T>,
+    ) -> Result<Report> {
+        let purpose = self.purpose(a, hooks.preconditioner.is_some())?;
+        if purpose.preconditioning == Preconditioning::Custom && hooks.preconditioner.is_none() {
+            return Err(Error::Invalid(
+                "the options ask for a custom preconditioner, but the hooks have none".into(),
+            ));
+        }
+        check_vector(a.device(), "b", b.view(), a.rows())?;
+        check_vector(a.device(), "x", x.view(), a.rows())?;
+        self.workspace.take_if(|workspace| workspace.purpose != purpose);
+        let workspace = match &mut self.workspace {
+            Some(workspace) => workspace,
+            empty => empty.insert(Workspace::new(a, purpose)?),
+        };
+        self.history.clear();
+        workspace.solve(a, (b, x), hooks, &self.options, &mut self.history)
+    }
+
+    /// The relative residual before the last solve's first iteration, and after each. It is empty unless
+    /// [`Options::history`] is set. The first and last are true residuals, most others the recurrence's.
+    pub fn history(&self) -> &[f64] {
+        &self.history
+    }
+
+    /// The options.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// The options of the next solves.
+    pub fn options_mut(&mut self) -> &mut Options {
+        &mut self.options
+    }
+
+    /// The method that the next solve starts with. It is `Auto` only after a set-up has failed.
+    pub fn method(&self) -> Method {
+        self.workspace.as_ref().map_or(self.options.method, |workspace| workspace.method)
+    }
+
+    fn purpose(&self, a: &dyn Operator<T>, custom: bool) -> Result<Purpose> {
+        let options = &self.options;
+        options.check()?;
+        if a.device().is_recording() {
+            return Err(Error::Invalid(
+                "a solver waits for the device, so it cannot be recorded".into(),
+            ));
+        }
+        if let Some(matrix) = a.matrix().filter(|m| [m.rows(), m.cols()] != [a.rows(); 2]) {
+            let (rows, cols) = (matrix.rows(), matrix.cols());
+            return Err(Error::Invalid(format!(
+                "the matrix is {rows} x {cols}, but must be square"
+            )));
+        }
+        crate::sparse::check_size(a.rows(), a.rows(), 0)?;
+        Ok(Purpose {
+            device: a.device().clone(),
+            rows: a.rows(),
+            matrix: a.matrix().map(Matrix::stamp),
+            method: options.method,
+            preconditioning: if custom { Preconditioning::Custom } else { options.preconditioning },
+            restart: options.restart,
+            null_space: options.constant_null_space,
+        })
+    }
+}
+
+impl<T: Real> fmt::Debug for Solver<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Solver<{}>({})", T::NAME, self.method())
+    }
+}
+
+impl<T: Real> Jacobi<T> {
+    fn new(a: &dyn Operator<T>, choice: Preconditioning) -> Result<Self> {
+        let wanted = matches!(choice, Preconditioning::Auto | Preconditioning::Jacobi);
+        let weights = a.device().zeros(if wanted { a.rows() } else { 0 })?;
+        let mut jacobi = Self { weights, version: None, invert: Lazy::default() };
+        if !jacobi.refresh(a)? {
+            if choice == Preconditioning::Jacobi {
+                return Err(no_diagonal());
+            }
+            jacobi.weights = a.device().zeros(0)?;
+        }
+        Ok(jacobi)
+    }
+
+    /// Brings the weights up to date, or says that the operator has no diagonal to give.
+    fn refresh(&mut self, a: &dyn Operator<T>) -> Result<bool> {
+        let version = a.matrix().and_then(Matrix::version);
+        if self.weights.is_empty() || (version.is_some() && version == self.version) {
+            return Ok(true);
+        }
+        if !a.diagonal(&mut self.weights)? {
+            return Ok(false);
+        }
+        self.invert
+            .get(|| Invert::load(a.device()))?
+            .launch(InvertArgs { x: &mut self.weights })?;
+        self.version = version;
+        Ok(true)
+    }
+}
+
+fn no_diagonal() -> Error {
+    Error::Invalid(
+        "Jacobi's preconditioner needs the diagonal, which this operator does not give".into(),
+    )
+}
+
+impl Purpose {
+    fn engine<T: Real>(&self, system: &mut System<'_, '_, T>, method: Method) -> Result<Engine<T>> {
+        let (jacobi, null_space) = (!system.weights.is_empty(), self.null_space);
+        let custom = self.preconditioning == Preconditioning::Custom;
+        let setup = Setup { a: system.a, jacobi, custom, null_space };
+        let mut engine = Engine::new(setup, method, self.restart)?;
+        if !custom {
+            engine.prepare(system)?;
+        }
+        Ok(engine)
+    }
+}
+
+impl<T: Real> Workspace<T> {
+    fn new(a: &dyn Operator<T>, purpose: Purpose) -> Result<Self> {
+        let (device, null_space) = (a.device(), purpose.null_space);
+        let mut probe = Probe::new(a, null_space || purpose.method == Method::Auto)?;
+        if null_space {
+            probe.check_null_space(a)?;
+        }
+        let method = match purpose.method {
+            Method::Auto if probe.is_symmetric(a)? => Method::Cg,
+            Method::Auto => Method::Bicgstab,
+            chosen => chosen,
+        };
+        let (mut scalars, jacobi) =
+            (Scalars::new(device)?, Jacobi::new(a, purpose.preconditioning)?);
+        let weights = &jacobi.weights;
+        let mut system = System { a, m: None, scalars: &mut scalars, weights, probe: &mut probe };
+        Ok(Self {
+            engine: (a.rows() > 0).then(|| purpose.engine(&mut system, method)).transpose()?,
+            centered: device.zeros(if null_space { a.rows() } else { 0 })?,
+            purpose,
+            method,
+            scalars,
+            probe,
+            jacobi,
+            recent: [None; 2],
+            distrusts: false,
+        })
+    }
+
+    fn solve(
+        &mut self,
+        a: &dyn Operator<T>,
+        (mut b, x): (&dyn Readable<T>, &mut dyn Writable<T>),
+        hooks: Hooks<'_, '_, T>,
+        options: &Options,
+        history: &mut Vec<f64>,
+    ) -> Result<Report> {
+        if !self.jacobi.refresh(a)? {
+            return Err(no_diagonal());
+        }
+        if self.purpose.null_space {
+            self.centered.copy_from(b)?;
+            // The second time removes what rounding left of a large mean.
+            (0..2).try_for_each(|_| self.probe.center(&mut self.centered))?;
+            self.probe.center(x)?;
+            b = &self.centered;
+        }
+        let Hooks { preconditioner: m, progress } = hooks;
+        let preconditioning = match (&m, self.jacobi.weights.is_empty()) {
+            (Some(_), _) => Preconditioning::Custom,
+            (None, true) => Preconditioning::None,
+            (None, false) => Preconditioning::Jacobi,
+        };
+        let (auto, expected) =
+            (options.method == Method::Auto, self.recent.into_iter().flatten().min());
+        let (scalars, weights, probe) = (&mut self.scalars, &self.jacobi.weights, &mut self.probe);
+        let waste = match (&m, a.matrix()) {
+            (Some(_), _) => Waste::Preconditioner,
+            (None, None) => Waste::Operator,
+            (None, Some(_)) => Waste::Nothing,
+        };
+        let mut run = Run {
+            pace: Pace::new(waste, progress.is_some(), expected),
+            system: System { a, m, scalars, weights, probe },
+            options,
+            b,
+            x,
+            progress,
+            history,
+            precise: self.distrusts,
+            doubt_symmetry_at: auto.then_some(2 * self.recent[0].unwrap_or(0) + 30),
+            iterations: 0,
+            residual: 0.0,
+            right_side: 0.0,
+        };
+        let reason = loop {
+            let engine = match &mut self.engine {
+                _ if a.rows() == 0 => break Reason::Converged,
+                Some(engine) => engine,
+                empty => empty.insert(self.purpose.engine(&mut run.system, self.method)?),
+            };
+            self.method = match (run.solve(engine)?, self.method) {
+                (End::NotSymmetric, _) => Method::Bicgstab,
+                (End::Because(Reason::NotPositiveDefinite), _) if auto => Method::Bicgstab,
+                (End::Because(Reason::Breakdown), Method::Bicgstab) if auto => Method::Gmres,
+                (End::Because(reason), _) => break reason,
+            };
+            self.engine = None;
+        };
+        self.recent = [Some(run.iterations), self.recent[0]];
+        self.distrusts = run.precise && reason != Reason::Converged;
+        Ok(Report {
+            reason,
+            iterations: run.iterations,
+            residual: run.relative(run.residual),
+            absolute_residual: run.residual,
+            method: self.method,
+            preconditioning,
+            format: a.matrix().map(Matrix::format),
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! Iterations, recorded in blocks.
+
+use std::ops::Range;
+
+use super::iteration::{Iteration, System};
+use crate::sparse::Stamp;
+use crate::{Real, Result, Sequence};
+
+/// The iterations in a block, where they have few kernels.
+pub(super) const BLOCK: usize = 10;
+
+#[derive(Default)]
+pub(super) struct Tape {
+    /// The stamps of the operator and the preconditioner that were recorded.
+    stamps: [Option<Stamp>; 2],
+    /// One block, or all of a cycle whose iterations differ.
+    blocks: Vec<Option<Sequence>>,
+}
+
+impl Tape {
+    /// Queues the iterations of `range`: as recorded blocks where those fit, else one by one.
+    pub fn queue<T: Real>(
+        &mut self,
+        method: &mut dyn Iteration<T>,
+        system: &mut System<'_, '_, T>,
+        range: Range<usize>,
+    ) -> Result<()> {
+        let (recordable, mut index) = (self.follow(system), range.start);
+        while index < range.end {
+            let block = block_at(method, system, index);
+            match block.filter(|(_, len)| recordable && index + len <= range.end) {
+                Some((slot, len)) => {
+                    self.block(method, system, slot, index..index + len)?.replay()?;
+                    index += len;
+                }
+                None => {
+                    method.queue(system, index)?;
+                    index += 1;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Records every block now, so that no solve has to.
+    pub fn prepare<T: Real>(
+        &mut self,
+        method: &mut dyn Iteration<T>,
+        system: &mut System<'_, '_, T>,
+    ) -> Result<()> {
+        let end = if self.follow(system) { method.restart().unwrap_or(1) } else { 0 };
+        for index in 0..end {
+            if let Some((slot, len)) = block_at(method, system, index) {
+                self.block(method, system, slot, index..index + len)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops the blocks if they are out of date. Says whether this system may be recorded.
+    fn follow<T: Real>(&mut self, system: &System<'_, '_, T>) -> bool {
+        let stamps = [system.a.stamp(), system.m.as_ref().map_or(system.a.stamp(), |m| m.stamp())];
+        if stamps != self.stamps {
+            *self = Self { stamps, blocks: Vec::new() };
+        }
+        !stamps.contains(&None)
+    }
+
+    fn block<T: Real>(
+        &mut self,
+        method: &mut dyn Iteration<T>,
+        system: &mut System<'_, '_, T>,
+        slot: usize,
+        mut indices: Range<usize>,
+    ) -> Result<&Sequence> {
+        self.blocks.resize_with(self.blocks.len().max(slot + 1), || None);
+        match &mut self.blocks[slot] {
+            Some(sequence) => Ok(sequence),
+            empty => {
+                let device = system.a.device();
+                let work = || indices.try_for_each(|index| method.queue(system, index));
+                Ok(empty.insert(device.record(work)?))
+            }
+        }
+    }
+}
+
+/// The slot and the length of the block that starts at this iteration, if one does.
+fn block_at<T: Real>(
+    method: &dyn Iteration<T>,
+    system: &System<'_, '_, T>,
+    index: usize,
+) -> Option<(usize, usize)> {
+    let len = if system.m.is_some() { 1 } else { BLOCK };
+    match method.restart() {
+        None => Some((0, len)),
+        Some(restart) => {
+            index.is_multiple_of(len).then_some((index / len, len.min(restart - index)))
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Launching a kernel that includes `kernel-specs/sparse/product.toml`.
+
+use std::sync::Arc;
+
+use super::layout::{Kind, Layout};
+use super::shape::knob;
+use super::{Matrix, Shape, load_shaped};
+use crate::device::definition::Definition;
+use crate::device::{Arguments, Kernel};
+use crate::kernels::sparse::long_rows::{LongRows, LongRowsArgs, LongRowsConstants};
+use crate::{Buffer, Device, Error, Readable, Real, Result};
+
+/// Groups that stream entries through local memory have this many work-items.
+const STREAMING_ITEMS: u32 = 256;
+
+/// The sparse product with one epilogue, for the matrices of one layout.
+pub(crate) struct Product<T: Real> {
+    kernel: Kernel,
+    work: u32,
+    rows: u32,
+    width: u32,
+    source: Source<T>,
+}
+
+enum Source<T: Real> {
+    Stored(Arc<Layout>, Option<FirstPass<T>>),
+    /// The epilogue runs alone. The buffer stands in for the layout's.
+    Given(Buffer<u32>),
+}
+
+struct FirstPass<T: Real> {
+    kernel: LongRows<T>,
+    work: u32,
+    pieces: Buffer<T>,
+}
+
+impl<T: Real> Product<T> {
+    /// Loads a kernel for `matrix`, or any that shares its layout. `axes` has the values of the
+    /// kernel's axes after `real` and `layout`.
+    pub fn new(matrix: &Matrix<T>, definition: &'static Definition, axes: &[&str]) -> Result<Self> {
+        let (layout, device) = (matrix.layout(), matrix.device());
+        let (rows, plan) = (matrix.rows(), &layout.plan);
+        let streaming = |groups: usize| {
+            Shape::with_items(
+                device,
+                groups * STREAMING_ITEMS as usize,
+                STREAMING_ITEMS,
+                knob("K_AU", 1024),
+            )
+        };
+        let own = |useful| match useful < Shape::capacity(device) {
+            true => Shape::new(device, useful),
+            false => Shape::with_items(device, useful, knob("K_PI", 512), knob("K_PU", 1024)),
+        };
+        let shape = match plan.kind {
+            _ if !device.info().gpu => Shape::new(device, rows.max(matrix.entries() / 8)),
+            Kind::Csr => own(rows << plan.width),
+            Kind::Adaptive => streaming(plan.width as usize),
+            Kind::Coo | Kind::Hyb => streaming(rows.div_ceil(STREAMING_ITEMS as usize)),
+            _ => own(rows),
+        };
+        let (kernel, items) = load::<T>(device, definition, plan.kind, axes, shape)?;
+        let first_pass = plan.ranges.as_ref().map(|ranges| {
+            let shape = streaming(ranges.len() / 2);
+            let kernel = load_shaped!(LongRows, LongRowsConstants, device, shape)?;
+            Ok(FirstPass { kernel, work: shape.work, pieces: device.zeros(ranges.len() / 2)? })
+        });
+        Ok(Self {
+            kernel,
+            work: shape.work,
+            rows: layout.rows(),
+            width: if plan.kind == Kind::Csr { plan.width.min(items.ilog2()) } else { plan.width },
+            source: Source::Stored(Arc::clone(layout), first_pass.transpose()?),
+        })
+    }
+
+    /// Loads the epilogue alone, for a product of `rows` elements that something else computes.
+    #[cfg_attr(not(feature = "krylov"), expect(dead_code))]
+    pub fn given(device: &Device, rows: usize, definition: &'static Definition) -> Result<Self> {
+        let shape = Shape::new(device, rows);
+        let (kernel, _) = load::<T>(device, definition, Kind::Given, &[], shape)?;
+        let source = Source::Given(device.zeros(0)?);
+        Ok(Self { kernel, work: shape.work, rows: rows as u32, width: 0, source })
+    }
+
+    /// Queues the kernel. `matrix` is `None` for an epilogue alone, and `rest` adds the kernel's own
+    /// arguments.
+    ///
+    /// # Safety
+    /// The epilogue must stay in bounds with those arguments. The product itself is checked here.
+    pub unsafe fn launch<'a>(
+        &'a mut self,
+        matrix: Option<&'a Matrix<T>>,
+        x: &'a dyn Readable<T>,
+        rest: impl FnOnce(&mut Arguments<'a>),
+    ) -> Result<()> {
+        let (len, cols) = (x.view().len(), matrix.map_or(self.rows as usize, Matrix::cols));
+        if len != cols {
+            return Err(Error::Invalid(format!(
+                "the vector has {len} elements, but the matrix has {cols} columns"
+            )));
+        }
+        let mut args = Arguments::new();
+        args.value(&self.work).value(&self.rows).value(&self.width);
+        match (&mut self.source, matrix) {
+            (Source::Given(none), None) => {
+                let none = &*none;
+                args.read(none).read(none).read(none).read(x).read(none).read(x);
+            }
+            (Source::Stored(own, first_pass), Some(matrix))
+                if Arc::ptr_eq(own, matrix.layout()) =>
+            {
+                let (layout, (values, asymmetry)) = (matrix.layout(), matrix.storage());
+                args.read(layout.starts()).read(layout.table()).read(layout.indices());
+                args.read(values).read(asymmetry);
+                if let (Some(pass), Some(ranges)) = (first_pass, &layout.plan.ranges) {
+                    let (work, indices, pieces) = (pass.work, layout.indices(), &mut pass.pieces);
+                    let first = LongRowsArgs { work, ranges, indices, values, x, pieces };
+                    // SAFETY: the layout is valid, and `x` has an element for each column.
+                    unsafe { pass.kernel.launch(first) }?;
+                    args.read(&pass.pieces);
+                } else {
+                    args.read(values);
+                }
+            }
+            _ => return Err(Error::Invalid("the product was loaded for another matrix".into())),
+        }
+        rest(args.read(x));
+        // SAFETY: the layout is valid and the kernel's own, and `x` has an element for each column.
+        unsafe { self.kernel.launch(&args) }
+    }
+}
+
+/// The kernel, and the work-items in its groups.
+fn load<T: Real>(
+    device: &Device,
+    definition: &'static Definition,
+    kind: Kind,
+    axes: &[&str],
+    shape: Shape,
+) -> Result<(Kernel, u32)> {
+    let values = [&[T::NAME, kind.name()], axes].concat();
+    shape.fit(|shape| {
+        let mut constants = Arguments::new();
+        constants
+            .value(&shape.items)
+            .value(&shape.resident)
+            .value(&shape.batch)
+            .value(&shape.hints);
+        let kernel = Kernel::load(device, definition, &values, &constants)?;
+        Ok((kernel.max_group_size(), (kernel, shape.items)))
+    })
+}

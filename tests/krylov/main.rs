@@ -1,0 +1,12 @@
+//! The `krylov` family.
+
+#![cfg(feature = "krylov")]
+
+mod faults;
+#[path = "../sparse/matrices.rs"]
+mod matrices;
+mod methods;
+mod operators;
+mod reference;
+mod reuse;
+mod support;
