@@ -178,8 +178,7 @@ fn choose(pattern: &Pattern) -> Result<Plan> {
 /// Compressed rows, with about four entries to a lane; fewer, if work-items are to spare.
 fn lanes(pattern: &Pattern) -> Plan {
     let device = pattern.device();
-    let per_lane = (pattern.entries() / Shape::capacity(device))
-        .clamp(2, super::shape::knob("K_L", 4) as usize);
+    let per_lane = (pattern.entries() / Shape::capacity(device)).clamp(2, 4);
     let wanted = pattern.entries().div_ceil(pattern.rows().max(1) * per_lane);
     let lanes = if device.info().gpu { wanted.next_power_of_two().min(32) } else { 1 };
     Plan::new(Kind::Csr, lanes.ilog2() as usize, pattern.entries())

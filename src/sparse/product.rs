@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::layout::{Kind, Layout};
-use super::shape::knob;
 use super::{Matrix, Shape, load_shaped};
 use crate::device::definition::Definition;
 use crate::device::{Arguments, Kernel};
@@ -41,16 +40,11 @@ impl<T: Real> Product<T> {
         let (layout, device) = (matrix.layout(), matrix.device());
         let (rows, plan) = (matrix.rows(), &layout.plan);
         let streaming = |groups: usize| {
-            Shape::with_items(
-                device,
-                groups * STREAMING_ITEMS as usize,
-                STREAMING_ITEMS,
-                knob("K_AU", 1024),
-            )
+            Shape::with_items(device, groups * STREAMING_ITEMS as usize, STREAMING_ITEMS, 1024)
         };
         let own = |useful| match useful < Shape::capacity(device) {
             true => Shape::new(device, useful),
-            false => Shape::with_items(device, useful, knob("K_PI", 512), knob("K_PU", 1024)),
+            false => Shape::with_items(device, useful, 512, 1024),
         };
         let shape = match plan.kind {
             _ if !device.info().gpu => Shape::new(device, rows.max(matrix.entries() / 8)),

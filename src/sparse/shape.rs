@@ -4,10 +4,6 @@
 
 use crate::{Device, MAX_STRIDED_GROUPS, Result};
 
-pub(crate) fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}
-
 /// The work-items that a multiprocessor is given: few enough that each has the registers for many loads.
 const ITEMS_PER_UNIT: u32 = 1024;
 
@@ -28,14 +24,13 @@ pub(crate) struct Shape {
 impl Shape {
     /// For a kernel that can use up to `useful` work-items.
     pub fn new(device: &Device, useful: usize) -> Self {
-        let items =
-            if useful < Self::capacity(device) { knob("K_SMALL", 256) } else { knob("K_VI", 512) };
-        Self::with_items(device, useful, items, knob("K_VU", ITEMS_PER_UNIT))
+        let items = if useful < Self::capacity(device) { 256 } else { 512 };
+        Self::with_items(device, useful, items, ITEMS_PER_UNIT)
     }
 
     /// For a kernel that one group runs.
     pub fn single(device: &Device) -> Self {
-        Self::with_items(device, 1, knob("K_ONE", 256), 256)
+        Self::with_items(device, 1, 256, 256)
     }
 
     /// The work-items that the device runs at a time.
@@ -55,8 +50,8 @@ impl Shape {
         Self {
             items,
             resident,
-            batch: knob("K_B", 8),
-            hints: knob("K_H", 3),
+            batch: 8,
+            hints: 3,
             work: useful.clamp(1, most) as u32,
             most: most as u32,
         }

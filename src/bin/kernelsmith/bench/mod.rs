@@ -1,8 +1,14 @@
 //! `kernelsmith bench`: each benchmark times the public API with default settings, and checks the
 //! result that it timed.
 
+#[cfg(feature = "krylov")]
+mod krylov;
+#[cfg(feature = "sparse")]
+mod spmv;
 mod sum;
 
+#[cfg(feature = "krylov")]
+use kernelsmith::krylov::Method;
 use kernelsmith::{Device, Result};
 
 use crate::options::DeviceOption;
@@ -20,12 +26,32 @@ pub struct Args {
 enum Benchmark {
     /// The sum of an f64 vector.
     Sum(sum::Args),
+    /// The product of a sparse matrix and a vector, in f64.
+    #[cfg(feature = "sparse")]
+    Spmv(spmv::Args),
+    /// An iteration of CG without a preconditioner, in f64.
+    #[cfg(feature = "krylov")]
+    Cg(spmv::Args),
+    /// An iteration of BiCGStab without a preconditioner, in f64.
+    #[cfg(feature = "krylov")]
+    Bicgstab(spmv::Args),
+    /// An iteration of GMRES(30) without a preconditioner, in f64.
+    #[cfg(feature = "krylov")]
+    Gmres(spmv::Args),
 }
 
 pub fn run(args: &Args) -> Result<Report, Failure> {
     let device = args.device.open()?;
     match &args.benchmark {
         Benchmark::Sum(args) => sum::run(args, &device),
+        #[cfg(feature = "sparse")]
+        Benchmark::Spmv(args) => spmv::run(args, &device),
+        #[cfg(feature = "krylov")]
+        Benchmark::Cg(args) => krylov::run(Method::Cg, args, &device),
+        #[cfg(feature = "krylov")]
+        Benchmark::Bicgstab(args) => krylov::run(Method::Bicgstab, args, &device),
+        #[cfg(feature = "krylov")]
+        Benchmark::Gmres(args) => krylov::run(Method::Gmres, args, &device),
     }
 }
 
