@@ -163,8 +163,7 @@ impl Compiler {
                 "-fsanitize=bounds-strict --param=asan-instrumentation-with-call-threshold=0 \
                  --param=asan-stack=0 --param=asan-globals=0",
                 "-fsanitize=array-bounds -mllvm -asan-instrumentation-with-call-threshold=0 \
-                 -mllvm -asan-stack=0 -mllvm -asan-globals=0 \
-                 -mllvm -asan-kernel-mem-intrinsic-prefix",
+                 -mllvm -asan-stack=0 -mllvm -asan-globals=0",
             ));
         } else if self.debug_info && pass.makes_code() {
             flags.push("-g1");

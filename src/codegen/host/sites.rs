@@ -27,10 +27,15 @@ pub(super) fn annotate(assembly: &str, source: &Source) -> String {
     for (number, line) in assembly.lines().enumerate() {
         let mut words = line.split_whitespace();
         let words = (words.next(), words.next(), words.next());
-        // A debugger steps over functions that have no lines: the checks and the built-ins.
-        if !matches!(words, (Some(".loc"), Some(file), _) if !files.contains_key(file)) {
-            let _ = writeln!(out, "{line}");
-        }
+        let _ = match words {
+            // A debugger steps over functions that have no lines: the checks and the built-ins.
+            (Some(".loc"), Some(file), _) if !files.contains_key(file) => Ok(()),
+            // Clang leaves the checks of copies and fills to the C library's functions.
+            (Some(call), Some(callee), _) if place.is_some() && is_call(call) && is_bulk(callee) => {
+                writeln!(out, "\t{call} ks_asan_{callee}")
+            }
+            _ => writeln!(out, "{line}"),
+        };
         match words {
             (Some(".cfi_startproc"), ..) => place = None,
             (Some(".file"), Some(file), Some(_)) if !file.starts_with('"') => {
@@ -39,7 +44,7 @@ pub(super) fn annotate(assembly: &str, source: &Source) -> String {
             (Some(".loc"), Some(file), Some(line)) if files.contains_key(file) && line != "0" => {
                 place = Some((file, line));
             }
-            (Some("call" | "callq" | "bl" | "blr"), ..) => {
+            (Some(call), ..) if is_call(call) => {
                 if let Some((file, line)) = place {
                     let _ = writeln!(out, ".Lks_site{number}:");
                     let _ = writeln!(rows, "\t.dc.a .Lks_site{number}, .Lks_file{file}, {line}");
@@ -55,6 +60,14 @@ pub(super) fn annotate(assembly: &str, source: &Source) -> String {
         let _ = writeln!(out, ".Lks_file{file}:\n\t.asciz {name}");
     }
     out
+}
+
+fn is_call(instruction: &str) -> bool {
+    matches!(instruction, "call" | "callq" | "bl" | "blr")
+}
+
+fn is_bulk(callee: &str) -> bool {
+    matches!(callee.trim_end_matches("@PLT"), "memcpy" | "memmove" | "memset")
 }
 
 /// The last string of a directive, with its quotes. Clang puts the folder before the name.
