@@ -2,9 +2,12 @@
 
 mod assemble;
 mod blocks;
+#[cfg(any(feature = "faer", feature = "sprs"))]
+mod convert;
 mod csr;
 mod format;
 mod layout;
+pub mod market;
 mod matrix;
 pub mod model;
 mod pattern;

@@ -1,0 +1,20 @@
+"""SciPy's side of `cargo bench --bench market`: `scipy_mmread.py FILE`.
+
+For each line on standard input it reads the file, and prints its seconds and the norm of the values.
+"""
+
+import sys
+import time
+
+import numpy as np
+import scipy.io
+
+
+def measure(path: str) -> tuple[float, float]:
+    start = time.perf_counter()
+    matrix = scipy.io.mmread(path)
+    return time.perf_counter() - start, float(np.linalg.norm(matrix.data))
+
+
+for _ in sys.stdin:
+    print(*measure(sys.argv[1]), flush=True)

@@ -1,0 +1,172 @@
+//! The lines after the header: parsed block by block on all threads, and then checked as a whole.
+
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::header::Header;
+use super::piece::{Piece, Triplet};
+use super::source::{Source, Stop};
+use super::{Fault, Layout, Symmetry};
+use crate::Real;
+
+/// All entries, with the symmetry expanded.
+pub(super) struct Body<T> {
+    /// One for each thread. A long list goes back to the system when it is dropped, where the
+    /// allocator would hold on to many short ones.
+    lists: Vec<Vec<Triplet<T>>>,
+    /// In the file's order.
+    pieces: Vec<Piece>,
+    /// What the symmetry of an array leaves out.
+    implied: Vec<Triplet<T>>,
+}
+
+impl<T: Real> Body<T> {
+    pub fn read(header: &Header, source: Source<'_>) -> Result<Self, Fault> {
+        let (mut body, stop) = parse(header, source);
+        check_lines(header, &body.pieces, stop)?;
+        if body.pieces.iter().any(|piece| piece.above) {
+            check_triangles(header, &body)?;
+        }
+        if header.kind.layout == Layout::Array {
+            place(header, &mut body);
+        }
+        Ok(body)
+    }
+
+    /// The triplets, in the file's order.
+    pub fn slices(&self) -> impl Iterator<Item = &[Triplet<T>]> {
+        self.pieces.iter().map(|piece| piece.triplets(&self.lists)).chain([&self.implied[..]])
+    }
+}
+
+/// What the threads share.
+struct Queue<'a> {
+    source: Source<'a>,
+    /// A place for each block that has been handed out.
+    pieces: Vec<Option<Piece>>,
+    listed: usize,
+    /// The file has ended, or is known to be bad.
+    closed: bool,
+    stop: Option<Stop>,
+}
+
+impl Queue<'_> {
+    /// Takes a thread's last piece, and gives it the next block and that block's number.
+    fn trade(
+        &mut self,
+        header: &Header,
+        done: Option<(usize, Piece)>,
+        block: &mut Vec<u8>,
+    ) -> Option<usize> {
+        if let Some((number, piece)) = done {
+            self.listed += piece.listed;
+            self.closed |= piece.problem.is_some() || self.listed > header.listed;
+            self.pieces[number] = Some(piece);
+        }
+        if !self.closed {
+            self.stop = self.source.next(block).err();
+            self.closed = self.stop.is_some() || block.is_empty();
+        }
+        (!self.closed).then(|| {
+            self.pieces.push(None);
+            self.pieces.len() - 1
+        })
+    }
+}
+
+/// The pieces up to the file's end, or at least up to its first fault.
+fn parse<T: Real>(header: &Header, source: Source<'_>) -> (Body<T>, Option<Stop>) {
+    let queue = Queue { source, pieces: Vec::new(), listed: 0, closed: false, stop: None };
+    let queue = Mutex::new(queue);
+    let trade = |done, block: &mut Vec<u8>| {
+        queue.lock().unwrap_or_else(PoisonError::into_inner).trade(header, done, block)
+    };
+    let work = |list| {
+        let (mut block, mut triplets, mut done) = (Vec::new(), Vec::new(), None);
+        while let Some(number) = trade(done, &mut block) {
+            done = Some((number, Piece::parse(header, &block, list, &mut triplets)));
+        }
+        triplets
+    };
+    let lists =
+        (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).map(work).collect();
+    let queue = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let pieces = queue.pieces.into_iter().flatten().collect();
+    (Body { lists, pieces, implied: Vec::new() }, queue.stop)
+}
+
+/// Finds the first bad line, or that the entries are too few.
+fn check_lines(header: &Header, pieces: &[Piece], stop: Option<Stop>) -> Result<(), Fault> {
+    let (mut lines, mut left) = (header.line, header.listed);
+    let declared = format!("the {} that line {} declares", header.listed, header.line);
+    for piece in pieces {
+        if piece.listed > left {
+            let line = lines + piece.lines_before(left) + 1;
+            return Err(Fault::At(line, format!("there are more entries than {declared}")));
+        }
+        (lines, left) = (lines + piece.lines, left - piece.listed);
+        if let Some(problem) = &piece.problem {
+            return Err(Fault::At(lines + 1, problem.clone()));
+        }
+    }
+    match (stop, header.listed - left) {
+        (Some(stop), _) => Err(stop.at(lines + 1)),
+        (None, _) if left == 0 => Ok(()),
+        (None, found) => {
+            let problem = format!("the file ends with too few entries: {found} of {declared}");
+            Err(Fault::At(lines, problem))
+        }
+    }
+}
+
+/// Refuses a file with symmetry that lists an entry and also its mirror image, which would count twice.
+fn check_triangles<T: Real>(header: &Header, body: &Body<T>) -> Result<(), Fault> {
+    let listed = |piece: &Piece| {
+        let mut triplets = piece.triplets(&body.lists).iter();
+        std::iter::from_fn(move || {
+            let &(row, column, _) = triplets.next()?;
+            if row != column {
+                triplets.next();
+            }
+            Some((row, column))
+        })
+    };
+    let mut below: Vec<_> = body.pieces.iter().flat_map(listed).filter(|(i, j)| i > j).collect();
+    below.par_sort_unstable();
+    let mut lines = header.line;
+    for piece in &body.pieces {
+        let twice = |&(_, (i, j)): &(usize, (u32, u32))| below.binary_search(&(j, i)).is_ok();
+        if let Some((entry, (i, j))) = listed(piece).enumerate().find(twice) {
+            let (i, j) = (i + 1, j + 1);
+            let problem = format!(
+                "the file has both ({i}, {j}) and ({j}, {i}), but its symmetry makes one stand for \
+                 the other; list one triangle, or write `general` in the banner"
+            );
+            return Err(Fault::At(lines + piece.lines_before(entry) + 1, problem));
+        }
+        lines += piece.lines;
+    }
+    Ok(())
+}
+
+/// Gives an array's values their rows and columns, and adds those that its symmetry leaves out.
+fn place<T: Real>(header: &Header, body: &mut Body<T>) {
+    let (rows, symmetry) = (header.rows, header.kind.symmetry);
+    let (mut row, mut column) = (symmetry.first_row(0), 0);
+    for piece in &body.pieces {
+        for (i, j, value) in &mut body.lists[piece.list][piece.range.clone()] {
+            if row == rows {
+                (row, column) = (symmetry.first_row(column + 1), column + 1);
+            }
+            (*i, *j) = (row as u32, column as u32);
+            if symmetry != Symmetry::General && row != column {
+                body.implied.push((*j, *i, symmetry.mirror(*value)));
+            }
+            row += 1;
+        }
+    }
+    if symmetry == Symmetry::SkewSymmetric {
+        body.implied.extend((0..rows as u32).map(|at| (at, at, T::ZERO)));
+    }
+}
