@@ -4,7 +4,11 @@
 
 mod check;
 mod inspect;
+#[cfg(feature = "sparse")]
+mod matrix;
 mod new;
 mod schema;
+#[cfg(feature = "krylov")]
+mod solve;
 mod support;
 mod vector;

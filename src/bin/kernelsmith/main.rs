@@ -8,10 +8,14 @@ mod check;
 mod demo;
 mod devices;
 mod inspect;
+#[cfg(feature = "sparse")]
+mod matrix;
 mod new;
 mod options;
 mod report;
 mod schema;
+#[cfg(feature = "krylov")]
+mod solve;
 
 use std::process::ExitCode;
 
@@ -38,6 +42,12 @@ enum Command {
     /// Time the kernel library.
     #[cfg(feature = "vector")]
     Bench(bench::Args),
+    /// Read a Matrix Market file, and describe its matrix.
+    #[cfg(feature = "sparse")]
+    Matrix(matrix::Args),
+    /// Solve A x = b for the matrix of a Matrix Market file.
+    #[cfg(feature = "krylov")]
+    Solve(solve::Args),
     /// List the devices.
     Devices,
     /// Start a crate with a spec, a program and a test.
@@ -57,6 +67,10 @@ fn main() -> ExitCode {
         Command::Demo(args) => demo::run(args),
         #[cfg(feature = "vector")]
         Command::Bench(args) => bench::run(args),
+        #[cfg(feature = "sparse")]
+        Command::Matrix(args) => matrix::run(args),
+        #[cfg(feature = "krylov")]
+        Command::Solve(args) => solve::run(args),
         Command::Devices => Ok(devices::run()),
         Command::New(args) => new::run(args),
         Command::Check(args) => check::run(args),

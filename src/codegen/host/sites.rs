@@ -31,7 +31,9 @@ pub(super) fn annotate(assembly: &str, source: &Source) -> String {
             // A debugger steps over functions that have no lines: the checks and the built-ins.
             (Some(".loc"), Some(file), _) if !files.contains_key(file) => Ok(()),
             // Clang leaves the checks of copies and fills to the C library's functions.
-            (Some(call), Some(callee), _) if place.is_some() && is_call(call) && is_bulk(callee) => {
+            (Some(call), Some(callee), _)
+                if place.is_some() && is_call(call) && is_bulk(callee) =>
+            {
                 writeln!(out, "\t{call} ks_asan_{callee}")
             }
             _ => writeln!(out, "{line}"),
