@@ -18,7 +18,7 @@ pub enum Format {
     AdaptiveCsr,
     /// A row and a column for each entry.
     Coo,
-    /// Rows padded to the longest. It is refused where that would take many times the matrix's memory.
+    /// Rows padded to the longest. It is refused where that would more than double a large matrix.
     Ell,
     /// Slices of 32 rows. Where it can, it has 16-bit columns, or shares column offsets across a slice
     /// and then reads only half of a symmetric matrix.

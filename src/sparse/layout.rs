@@ -11,12 +11,13 @@ use crate::kernels::sparse::entries::{
 use crate::{Buffer, Error, Result};
 
 /// `ell` is refused if it has more slots than this many times the entries, unless it is small.
-const MOST_PADDING: usize = 8;
+const MOST_PADDING: usize = 2;
 const SMALL_ELL: usize = 1 << 22;
 
 /// Everything about a stored matrix but its values. A buffer that is `None` is the pattern's, or unused.
 pub(super) struct Layout {
     pub pattern: Pattern,
+    pub format: Format,
     pub plan: Plan,
     diagonal_places: OnceLock<Buffer<u32>>,
 }
@@ -47,32 +48,25 @@ impl Layout {
             Format::Csr => lanes(&pattern),
             Format::AdaptiveCsr => blocks::plan(&pattern)?,
             Format::SlicedEll => Survey::new(&pattern)?.plan()?,
-            Format::Coo => padded(&pattern, Kind::Coo)?,
-            Format::Ell => padded(&pattern, Kind::Ell)?,
-            Format::Hyb => padded(&pattern, Kind::Hyb)?,
+            Format::Coo | Format::Ell | Format::Hyb => padded(&pattern, format)?,
         };
-        let mut layout = Self { pattern, plan, diagonal_places: OnceLock::new() };
+        let format = match plan.kind {
+            Kind::Csr => Format::Csr,
+            Kind::Adaptive => Format::AdaptiveCsr,
+            Kind::Sliced | Kind::Shared => Format::SlicedEll,
+            _ => format,
+        };
+        let mut layout = Self { pattern, format, plan, diagonal_places: OnceLock::new() };
         if matches!(layout.order(), Order::Padded | Order::Sliced) {
             layout.place_columns()?;
         }
         Ok(layout)
     }
 
-    pub fn format(&self) -> Format {
-        match self.plan.kind {
-            Kind::Csr | Kind::Given => Format::Csr,
-            Kind::Adaptive => Format::AdaptiveCsr,
-            Kind::Coo => Format::Coo,
-            Kind::Ell => Format::Ell,
-            Kind::Hyb => Format::Hyb,
-            Kind::Sliced | Kind::Shared => Format::SlicedEll,
-        }
-    }
-
     pub fn order(&self) -> Order {
         match self.plan.kind {
             Kind::Csr | Kind::Adaptive | Kind::Given => Order::Rows,
-            Kind::Coo | Kind::Ell | Kind::Hyb => Order::Padded,
+            Kind::Ell | Kind::Hyb => Order::Padded,
             Kind::Sliced => Order::Sliced,
             Kind::Shared => Order::Shared,
         }
@@ -185,12 +179,14 @@ fn lanes(pattern: &Pattern) -> Plan {
 }
 
 /// Rows padded to one width, and a list of the entries past it.
-fn padded(pattern: &Pattern, kind: Kind) -> Result<Plan> {
+fn padded(pattern: &Pattern, format: Format) -> Result<Plan> {
     let (row_start, rows) = (pattern.row_start().to_vec()?, pattern.rows());
     let lengths = || row_start.windows(2).map(|pair| pair[1] - pair[0]);
-    let width = match kind {
-        Kind::Ell => lengths().max().unwrap_or(0),
-        Kind::Hyb if rows >= 32 => *lengths().collect::<Vec<u32>>().select_nth_unstable(rows / 2).1,
+    let width = match format {
+        Format::Ell => lengths().max().unwrap_or(0),
+        Format::Hyb if rows >= 32 => {
+            *lengths().collect::<Vec<u32>>().select_nth_unstable(rows / 2).1
+        }
         _ => 0,
     };
     let ends = lengths().scan(0, |end, length| {
@@ -199,9 +195,14 @@ fn padded(pattern: &Pattern, kind: Kind) -> Result<Plan> {
     });
     let starts: Vec<u32> = [0].into_iter().chain(ends).collect();
     let slots = width as usize * rows.next_multiple_of(32) + starts[rows] as usize;
-    if slots > (MOST_PADDING * pattern.entries()).clamp(SMALL_ELL, MAX_INDEX) {
+    let (kind, most) = match format {
+        Format::Ell => (Kind::Ell, (MOST_PADDING * pattern.entries()).clamp(SMALL_ELL, MAX_INDEX)),
+        // Half of the rows reach the median, so it at most doubles the entries.
+        _ => (Kind::Hyb, MAX_INDEX),
+    };
+    if slots > most {
         return Err(Error::Invalid(format!(
-            "the format `{kind}` would pad {rows} rows to {width} entries each, which makes {slots} \
+            "the format `{format}` would pad {rows} rows to {width} entries each, which makes {slots} \
              of the matrix's {}; use `auto` or `adaptive-csr`",
             pattern.entries()
         )));

@@ -287,7 +287,7 @@ impl<T: Real> Matrix<T> {
 
     /// The format that it has: never `Auto`.
     pub fn format(&self) -> Format {
-        self.layout.format()
+        self.layout.format
     }
 
     /// The format in words, with what it does for this matrix. This waits for queued work.
@@ -295,7 +295,7 @@ impl<T: Real> Matrix<T> {
         let (format, width) = (self.format(), self.layout.plan.width);
         Ok(match self.layout.plan.kind {
             Kind::Csr if width > 0 => format!("{format}, {} lanes to a row", 1 << width),
-            Kind::Ell | Kind::Hyb => format!("{format}, {width} wide"),
+            Kind::Ell | Kind::Hyb if width > 0 => format!("{format}, {width} wide"),
             Kind::Shared if self.asymmetry.to_vec()?[..2] == [0, 0] => {
                 format!("{format}, shared offsets, symmetric")
             }

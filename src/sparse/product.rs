@@ -50,7 +50,7 @@ impl<T: Real> Product<T> {
             _ if !device.info().gpu => Shape::new(device, rows.max(matrix.entries() / 8)),
             Kind::Csr => own(rows << plan.width),
             Kind::Adaptive => streaming(plan.width as usize),
-            Kind::Coo | Kind::Hyb => streaming(rows.div_ceil(STREAMING_ITEMS as usize)),
+            Kind::Hyb => streaming(rows.div_ceil(STREAMING_ITEMS as usize)),
             _ => own(rows),
         };
         let (kernel, items) = load::<T>(device, definition, plan.kind, axes, shape)?;
