@@ -7,7 +7,7 @@ use super::arguments::Entry;
 use super::backend::{Program, Source};
 use super::definition::{Definition, Pattern, Variant};
 use super::plan::{Layout, Plan};
-use super::{Arguments, BackendKind, Device, grid};
+use super::{Arguments, BackendKind, Device, DeviceInfo, grid};
 use crate::Result;
 use crate::scalar::Number;
 
@@ -63,7 +63,7 @@ impl Kernel {
         constants: &Arguments<'_>,
     ) -> Result<Self> {
         let variant = definition.variant(values)?;
-        check_support(device, definition, variant)?;
+        check_support(device.info(), definition, variant)?;
         let constants = Constants::new(definition, variant, constants)?;
         let plan = Plan::new(definition, variant, &constants.numbers)?;
         if let Some(group) =
@@ -125,8 +125,8 @@ impl fmt::Debug for Kernel {
 }
 
 /// Refuses a variant that the device cannot run.
-fn check_support(device: &Device, definition: &Definition, variant: &Variant) -> Result<()> {
-    let backend = device.info().backend;
+fn check_support(device: &DeviceInfo, definition: &Definition, variant: &Variant) -> Result<()> {
+    let backend = device.backend;
     let missing = match backend {
         BackendKind::Host => variant
             .host
@@ -143,7 +143,7 @@ fn check_support(device: &Device, definition: &Definition, variant: &Variant) ->
     let constants = definition.constants.iter().map(|constant| (constant.name, constant.ty));
     for (name, ty) in definition.args.iter().map(|arg| (arg.name, arg.ty)).chain(constants) {
         let scalar = Layout::of(ty, definition, variant)?.scalar;
-        if !device.info().f64 && scalar.is_some_and(|scalar| scalar.name == "f64") {
+        if !device.f64 && scalar.is_some_and(|scalar| scalar.name == "f64") {
             return Err(
                 definition.argument_error(name, format!("it is f64, which {device} does not have"))
             );
@@ -180,5 +180,24 @@ impl<'a> Constants<'a> {
             all.numbers.push(number);
         }
         Ok(all)
+    }
+}
+
+#[cfg(all(test, feature = "vector", feature = "host"))]
+mod tests {
+    use super::*;
+    use crate::kernels::vector::elementwise::{Kind, Map};
+
+    #[test]
+    fn f64_on_a_device_without_it_names_the_kernel_and_the_argument() -> Result<()> {
+        let host = Device::open("host")?;
+        let info = DeviceInfo { f64: false, ..host.info().clone() };
+        let check = |kernel: &Kernel| check_support(&info, kernel.definition(), kernel.variant());
+        check(Map::<f32>::load(&host, Kind::Scale)?.kernel())?;
+        let message =
+            check(Map::<f64>::load(&host, Kind::Scale)?.kernel()).unwrap_err().to_string();
+        assert!(message.contains("elementwise::map`") && message.contains("`z`"), "{message}");
+        assert!(message.contains("it is f64, which host"), "{message}");
+        Ok(())
     }
 }

@@ -1,7 +1,5 @@
 //! Sharing a device between threads, and launching without allocating.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::thread;
 
 use kernelsmith::{Buffer, Device, Result, Sequence, device_test};
@@ -12,36 +10,14 @@ const _: () = {
     shareable::<(Device, Buffer<f32>, Sequence, Axpy<f32>)>();
 };
 
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: all the work is the system allocator's.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 device_test! {
     fn launches_and_replays_do_not_allocate(device: &Device) -> Result<()> {
         let (axpy, x, mut y) = (Axpy::<f32>::load(device)?, device.zeros::<f32>(1 << 18)?, device.zeros::<f32>(1 << 18)?);
         let sequence = device.record(|| axpy.launch(AxpyArgs { a: 1.0, x: &x, y: &mut y }))?;
         let mut round = || axpy.launch(AxpyArgs { a: 1.0, x: &x, y: &mut y }).and_then(|()| sequence.replay());
         round()?;
-        let before = ALLOCATIONS.get();
-        (0..10).try_for_each(|_| round())?;
-        assert_eq!(ALLOCATIONS.get(), before);
+        let ten_rounds = allocation_counter::measure(|| (0..10).for_each(|_| round().unwrap()));
+        assert_eq!(ten_rounds.count_total, 0);
         Ok(())
     }
 
