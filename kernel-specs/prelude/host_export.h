@@ -15,7 +15,10 @@ const ks_checks ks_own_checks = {KS_SITES, KS_PARAM_NAMES, ks_element_sizes(KS_E
 KS_UNCHECKED
 #else
 #define KS_CHECKS nullptr
+// Inlining everything doubles the compile time of a long kernel, and only a vectorised loop needs it.
+#if KS_VECTORIZED
 __attribute__((__flatten__))
+#endif
 #endif
 void ks_main(const ks_launch *ks_this, const ks_worker *ks_thread, size_t ks_first, size_t ks_last) {
 #if KS_OWN_TURNS
