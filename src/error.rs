@@ -55,6 +55,16 @@ pub enum Error {
         /// The cause.
         problem: String,
     },
+    /// A flow blew up.
+    #[error(
+        "the flow blew up by step {step}, at cell {cell:?}; lower its speeds, or raise the viscosity or the resolution"
+    )]
+    Diverged {
+        /// The step at which the density was found out of range.
+        step: u64,
+        /// One of the first cells with such a density.
+        cell: [usize; 3],
+    },
     /// Any other input is wrong.
     #[error("{0}")]
     Invalid(String),

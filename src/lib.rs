@@ -18,6 +18,8 @@ mod formula;
 pub mod kernels;
 #[cfg(feature = "krylov")]
 pub mod krylov;
+#[cfg(feature = "lbm")]
+pub mod lbm;
 mod limits;
 mod scalar;
 #[cfg(feature = "sparse")]

@@ -5,6 +5,8 @@
 mod krylov;
 #[cfg(feature = "sparse")]
 mod spmv;
+#[cfg(feature = "lbm")]
+mod lbm;
 mod sum;
 
 #[cfg(feature = "krylov")]
@@ -38,6 +40,9 @@ enum Benchmark {
     /// An iteration of GMRES(30) without a preconditioner, in f64.
     #[cfg(feature = "krylov")]
     Gmres(spmv::Args),
+    /// Lattice Boltzmann steps in a periodic box.
+    #[cfg(feature = "lbm")]
+    Lbm(lbm::Args),
 }
 
 pub fn run(args: &Args) -> Result<Report, Failure> {
@@ -52,6 +57,8 @@ pub fn run(args: &Args) -> Result<Report, Failure> {
         Benchmark::Bicgstab(args) => krylov::run(Method::Bicgstab, args, &device),
         #[cfg(feature = "krylov")]
         Benchmark::Gmres(args) => krylov::run(Method::Gmres, args, &device),
+        #[cfg(feature = "lbm")]
+        Benchmark::Lbm(args) => lbm::run(args, &device),
     }
 }
 

@@ -1,0 +1,224 @@
+//! The generated kernels, and how a case loads them.
+
+use std::sync::OnceLock;
+
+use super::array::{Untyped, Value};
+use super::links::Kinds;
+use super::table::Table;
+use super::tile::MAX_STEPS;
+use super::{Pattern, Plan, Setup, Tile};
+use crate::device::definition::Definition;
+use crate::device::{Arguments, Kernel};
+use crate::{BackendKind, Device, Error, Result};
+
+/// The kernels of one spec. A spec of your own that includes `kernelsmith/lbm/solver.toml` can add
+/// lattices and collisions; hand its module to [`lbm_kernels!`](crate::lbm_kernels).
+#[derive(Clone, Copy, Debug)]
+pub struct Kernels {
+    pub(super) describe: &'static Definition,
+    /// In the order of [`Job`].
+    jobs: [&'static Definition; JOBS],
+}
+
+/// The [`Kernels`](crate::lbm::Kernels) of a generated module, such as `kernels::my_lattice`.
+///
+/// # Safety
+/// It needs an `unsafe` block: the spec must keep the library's kernels as they are, and its own
+/// partials must stay within their arrays.
+#[macro_export]
+macro_rules! lbm_kernels {
+    ($($module:ident)::+) => {{
+        use $($module)::+ as spec;
+        $crate::lbm::Kernels::from_definitions(
+            spec::Describe::DEFINITION,
+            [
+                spec::Step::<f32, f32>::DEFINITION,
+                spec::Sweep::<f32, f32>::DEFINITION,
+                spec::Fused::<f32, f32>::DEFINITION,
+                spec::Forces::<f32, f32>::DEFINITION,
+                spec::Equilibrium::<f32, f32>::DEFINITION,
+                spec::Collect::<f32, f32>::DEFINITION,
+                spec::Survey::<f32, f32>::DEFINITION,
+                spec::Settle::<f32, f32>::DEFINITION,
+                spec::Transfer::<f32, f32>::DEFINITION,
+            ],
+        )
+    }};
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Job {
+    Step,
+    Sweep,
+    Fused,
+    Forces,
+    Equilibrium,
+    Collect,
+    Survey,
+    Settle,
+    Transfer,
+}
+
+const JOBS: usize = Job::Transfer as usize + 1;
+
+impl Kernels {
+    /// The library's own.
+    // SAFETY: these are the kernels that the simulation was written for.
+    pub const LIBRARY: Self = unsafe { lbm_kernels!(crate::kernels::lbm::solver) };
+
+    /// For [`lbm_kernels!`](crate::lbm_kernels).
+    ///
+    /// # Safety
+    /// As for that macro.
+    #[doc(hidden)]
+    pub const unsafe fn from_definitions(
+        describe: &'static Definition,
+        jobs: [&'static Definition; JOBS],
+    ) -> Self {
+        Self { describe, jobs }
+    }
+
+    /// Whether the fused kernel stores moments for the setup's collision.
+    pub(super) fn keeps_moments(&self, setup: &Setup) -> bool {
+        let (definition, values) = self.stepper(setup, Pattern::Fused);
+        let index = definition.numbers.iter().position(|&name| name == "keeps_moments");
+        let variant = definition.variant(&values).ok();
+        index.zip(variant).is_some_and(|(index, variant)| variant.numbers[index] != 0)
+    }
+
+    /// The definition that advances a pattern, and its axes' values.
+    pub(super) fn stepper(
+        &self,
+        setup: &Setup,
+        pattern: Pattern,
+    ) -> (&'static Definition, Vec<&'static str>) {
+        let job = if pattern == Pattern::Fused { Job::Fused } else { Job::Step };
+        (self.jobs[job as usize], axis_values(self.jobs[job as usize], setup, pattern))
+    }
+}
+
+fn axis_values(definition: &Definition, setup: &Setup, pattern: Pattern) -> Vec<&'static str> {
+    let value = |axis: &&'static str| match *axis {
+        "lattice" => setup.lattice.name(),
+        "storage" => setup.storage.name(),
+        "real" => setup.storage.real().name(),
+        "collision" => setup.collision.name(),
+        "pattern" => pattern.name(),
+        "layout" => setup.layout.name(),
+        "order" => setup.order.name(),
+        "dispatch" => setup.dispatch.name(),
+        unknown => unknown,
+    };
+    definition.axes.iter().map(value).collect()
+}
+
+/// What all slabs share: the case, and its kernels. Each is compiled when it is first needed.
+pub(super) struct Case {
+    pub device: Device,
+    pub setup: Setup,
+    pub table: Table,
+    pub plan: Plan,
+    pub kinds: Kinds,
+    /// The setup's drive, in the kernels' axes.
+    pub drive: [Value; 3],
+    /// The flags of the kernels that do not collide.
+    pub model: u32,
+    jobs: [OnceLock<Kernel>; JOBS],
+    /// The fused kernel for each number of steps, or the AA kernel for each parity.
+    passes: [OnceLock<Kernel>; MAX_STEPS + 1],
+}
+
+impl Case {
+    pub fn new(device: &Device, setup: Setup, table: Table, plan: Plan, kinds: Kinds) -> Self {
+        let drive = table.swap(setup.drive(&table)).map(|part| Value::new(setup.storage, part));
+        let flags = [setup.acceleration != [0.0; 3], setup.incompressible, setup.has_carrier()];
+        let model = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u32::from(flag));
+        let (jobs, passes) = Default::default();
+        Self { device: device.clone(), setup, table, plan, kinds, drive, model, jobs, passes }
+    }
+
+    pub fn set_tile(&mut self, tile: Tile) {
+        (self.plan.tile, self.passes) = (Some(tile), Default::default());
+    }
+
+    pub fn kernel(&self, job: Job) -> Result<&Kernel> {
+        self.remembered(&self.jobs[job as usize], job, 0)
+    }
+
+    /// Whether one work-item should take a whole row, as the device does not vectorise across work-items that wrap.
+    pub fn sweeps(&self) -> bool {
+        self.device.info().backend == BackendKind::Host
+    }
+
+    /// The kernel that takes this many steps at once, from `step` on.
+    pub fn pass(&self, step: u64, steps: usize) -> Result<&Kernel> {
+        let (job, form) = match self.plan.pattern {
+            Pattern::Fused => (Job::Fused, steps),
+            _ if self.sweeps() => (Job::Sweep, 0),
+            pattern => (Job::Step, usize::from(pattern == Pattern::Aa && step % 2 == 1)),
+        };
+        self.remembered(&self.passes[form], job, form)
+    }
+
+    /// `form` is the fused kernel's steps, or the AA kernel's parity.
+    fn remembered<'a>(
+        &self,
+        slot: &'a OnceLock<Kernel>,
+        job: Job,
+        form: usize,
+    ) -> Result<&'a Kernel> {
+        if let Some(kernel) = slot.get() {
+            return Ok(kernel);
+        }
+        let definition = self.setup.kernels.jobs[job as usize];
+        let constants = definition.constants.iter().map(|it| self.constant(it.name, form));
+        let constants: Vec<Constant> = constants.collect::<Result<_>>()?;
+        let mut list = Arguments::new();
+        for constant in &constants {
+            match constant {
+                Constant::Count(count) => list.value(count),
+                Constant::Real(value) => list.reals(std::slice::from_ref(value)),
+            };
+        }
+        let values = axis_values(definition, &self.setup, self.plan.pattern);
+        let kernel = Kernel::load(&self.device, definition, &values, &list)?;
+        Ok(slot.get_or_init(|| kernel))
+    }
+
+    fn constant(&self, name: &str, form: usize) -> Result<Constant> {
+        let Self { setup, kinds, plan, .. } = self;
+        let shape = &plan.shapes[0];
+        let real = |value| Ok(Constant::Real(Value::new(setup.storage, value)));
+        let count: usize = match (name, plan.tile) {
+            ("tau", _) => return real(setup.relaxation_time),
+            ("magic", _) => return real(setup.magic),
+            ("smagorinsky", _) => return real(setup.smagorinsky),
+            ("nx", _) => shape.size[0],
+            ("ny", _) => shape.size[1],
+            ("period_x", _) => shape.period[0],
+            ("period_y", _) => shape.period[1],
+            ("pitch", _) => shape.extent[0],
+            ("incompressible", _) => setup.incompressible.into(),
+            ("has_walls", _) => setup.has_walls().into(),
+            ("has_moving", _) => kinds.moving.into(),
+            ("has_open", _) => kinds.open.into(),
+            ("has_curved", _) => kinds.curved.into(),
+            ("has_slip", _) => kinds.slip.into(),
+            ("has_force", _) => (setup.acceleration != [0.0; 3]).into(),
+            ("has_sponge", _) => (!setup.sponges.is_empty()).into(),
+            ("has_carrier", _) => setup.has_carrier().into(),
+            ("steps" | "is_odd", _) => form,
+            ("threads", Some(tile)) => tile.threads(),
+            ("tile_x", Some(tile)) => tile.width,
+            ("sets", Some(tile)) => 1 + usize::from(tile.double_buffered),
+
+            _ => return Err(Error::Invalid(format!("a simulation has no constant `{name}`"))),
+        };
+        Ok(Constant::Count(count as u32))
+    }
+}
+
+enum Constant {
+    Count(u32),
+    Real(Value),
+}

@@ -1,0 +1,201 @@
+//! The choice of a pattern, and the cut of a grid into slabs that fit the device's buffers.
+
+use super::shape::{Scheme, Shape};
+use super::table::Table;
+use super::{Dispatch, Layout, Order, Pattern, Setup, Tile, require};
+use crate::{Device, DeviceInfo, Error, Result};
+
+/// The most cells of a slab, padding included, so that 32 bits number them.
+const MAX_SLAB_CELLS: usize = 1 << 31;
+/// The share of the free memory that is left for boundary rules, reading fields, and the driver.
+const SPARE: u64 = 64;
+
+/// How a [`Setup`] would run on a device.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The streaming pattern.
+    pub pattern: Pattern,
+    /// The fused pattern's tile.
+    pub tile: Option<Tile>,
+    /// The bytes that grow with the volume. Boundary rules, which grow with the surface, come on top.
+    pub bytes: u64,
+    pub(super) moments: bool,
+    pub(super) shapes: Vec<Shape>,
+}
+
+impl Plan {
+    /// Checks the setup and plans it, but allocates no grid.
+    pub fn new(device: &Device, setup: &Setup) -> Result<Self> {
+        Self::with_table(device, setup, &Table::read(device, setup)?)
+    }
+
+    /// The parts into which the grid is cut.
+    pub fn slabs(&self) -> usize {
+        self.shapes.len()
+    }
+
+    /// The steps in one pass over memory.
+    pub fn steps_per_pass(&self) -> usize {
+        self.tile.map_or(1, |tile| tile.steps)
+    }
+
+    pub(super) fn with_table(device: &Device, setup: &Setup, table: &Table) -> Result<Self> {
+        setup.check(table)?;
+        let available = match setup.memory_limit {
+            Some(limit) => limit,
+            None => device.free_memory()? / SPARE * (SPARE - 1),
+        };
+        let planner = Planner { device: device.info(), setup, table };
+        let patterns = planner.patterns()?;
+        let fitting = |size: [usize; 3]| {
+            // Far beyond any memory, and where sizes could overflow.
+            let sane = size.iter().map(|&side| side as u128).product::<u128>() < 1 << 48;
+            let plans =
+                patterns.iter().filter(|_| sane).map(|&pattern| planner.plan(pattern, size));
+            plans.flatten().find(|plan| plan.bytes <= available)
+        };
+        if let Some(plan) = fitting(setup.size) {
+            return Ok(plan);
+        }
+
+        let needed = planner.least_bytes(&patterns);
+        if needed <= u128::from(available) {
+            // Then some other limit is in the way, and the plan names it.
+            planner.plan(patterns[patterns.len() - 1], setup.size)?;
+        }
+        let longest = setup.size.into_iter().max().unwrap_or(1);
+        let scaled = |side: usize| setup.size.map(|cells| (cells * side / longest).max(1));
+        let (mut fits, mut fails) = (0, longest);
+        while fails - fits > 1 {
+            let middle = fits.midpoint(fails);
+            *(if fitting(scaled(middle)).is_some() { &mut fits } else { &mut fails }) = middle;
+        }
+        let name =
+            |size: [usize; 3]| size.map(|side| side.to_string())[..table.dimensions()].join(" x ");
+        let largest = match fits {
+            0 => "no grid fits".to_owned(),
+            _ => {
+                format!("the largest grid of these proportions that fits is {}", name(scaled(fits)))
+            }
+        };
+        Err(Error::Invalid(format!(
+            "a grid of {} cells needs {}, but {device} has {} for it; {largest}",
+            name(setup.size),
+            amount(needed),
+            amount(available.into()),
+        )))
+    }
+}
+
+fn amount(bytes: u128) -> String {
+    match bytes as f64 {
+        bytes if bytes < 1e9 => format!("{:.2} MB", bytes / 1e6),
+        bytes => format!("{:.2} GB", bytes / 1e9),
+    }
+}
+
+struct Planner<'a> {
+    device: &'a DeviceInfo,
+    setup: &'a Setup,
+    table: &'a Table,
+}
+
+impl Planner<'_> {
+    fn scheme(&self, pattern: Pattern) -> Scheme<'_> {
+        let moments = pattern == Pattern::Fused && self.setup.kernels.keeps_moments(self.setup);
+        Scheme { setup: self.setup, table: self.table, pattern, moments }
+    }
+
+    /// The patterns to try, the fastest first.
+    fn patterns(&self) -> Result<Vec<Pattern>> {
+        let Self { device, setup, .. } = *self;
+        let plain = (setup.layout, setup.order, setup.dispatch)
+            == (Layout::Soa, Order::X, Dispatch::Domain);
+        let wanted = match setup.pattern {
+            Some(pattern) => vec![pattern],
+            None if !device.gpu => vec![Pattern::Aa],
+            None if plain && Tile::pays(self.scheme(Pattern::Fused), device) => {
+                vec![Pattern::Fused, Pattern::Ab, Pattern::Aa]
+            }
+            None => vec![Pattern::Ab, Pattern::Aa],
+        };
+        require!(
+            plain || wanted[0] != Pattern::Fused,
+            "the fused pattern has its own layout, and covers the whole domain; leave `layout`, \
+             `order` and `dispatch` at their defaults"
+        );
+        let variant = |&pattern: &Pattern| {
+            let (definition, values) = setup.kernels.stepper(setup, pattern);
+            definition.variant(&values)
+        };
+        let built: Vec<Pattern> = wanted.iter().copied().filter(|it| variant(it).is_ok()).collect();
+        if built.is_empty() {
+            variant(&wanted[0])?;
+        }
+        Ok(built)
+    }
+
+    /// The bytes for each cell beside the grids.
+    fn extras(&self) -> usize {
+        let setup = self.setup;
+        4 * (usize::from(setup.has_walls()) + usize::from(setup.dispatch == Dispatch::List))
+            + usize::from(setup.has_carrier()) * 3 * setup.storage.real().bytes()
+    }
+
+    /// What the most frugal pattern needs, even if no slabs can hold the grid.
+    fn least_bytes(&self, patterns: &[Pattern]) -> u128 {
+        let cells: u128 = self.setup.size.iter().map(|&side| side as u128).product();
+        let bytes = |&pattern: &Pattern| {
+            let values = pattern.grids() * self.scheme(pattern).fields();
+            let estimate = cells * (values * self.setup.storage.bytes() + self.extras()) as u128;
+            let plan = (cells < 1 << 48).then(|| self.plan(pattern, self.setup.size).ok());
+            plan.flatten().map_or(estimate, |plan| plan.bytes.into())
+        };
+        patterns.iter().map(bytes).min().unwrap_or(0)
+    }
+
+    fn plan(&self, pattern: Pattern, size: [usize; 3]) -> Result<Plan> {
+        let (scheme, grid) = (self.scheme(pattern), self.table.swap(size));
+        let fused = pattern == Pattern::Fused;
+        let tile = fused.then(|| Tile::choose(scheme, self.device, grid)).transpose()?;
+        let shapes = self.cut(scheme, grid, tile.map_or(1, |tile| tile.steps))?;
+        let value = pattern.grids() * self.setup.storage.bytes();
+        let bytes = shapes.iter().map(|it| (it.len * value + it.cells() * self.extras()) as u64);
+        Ok(Plan { pattern, tile, bytes: bytes.sum(), moments: scheme.moments, shapes })
+    }
+
+    /// The fewest slabs that each fit a buffer. A halo is as deep as a pass is long.
+    fn cut(&self, scheme: Scheme<'_>, grid: [usize; 3], halo: usize) -> Result<Vec<Shape>> {
+        let limit = self.device.max_allocation.min(self.setup.allocation_limit.unwrap_or(u64::MAX));
+        let fits = |shape: &Shape| {
+            let bytes = (shape.len * self.setup.storage.bytes()).max(shape.cells() * self.extras());
+            // The fused kernel counts elements in 32 bits.
+            let counted = scheme.pattern != Pattern::Fused || shape.len <= u32::MAX as usize;
+            bytes as u64 <= limit
+                && counted
+                && shape.extent.iter().product::<usize>() <= MAX_SLAB_CELLS
+        };
+        let layers = grid[2];
+        let whole = Shape::new(scheme, grid, 0..layers, [0; 2]);
+        if fits(&whole) {
+            return Ok(vec![whole]);
+        }
+        let thickest =
+            |count: usize| Shape::new(scheme, grid, 0..layers.div_ceil(count), [halo; 2]);
+        let Some(count) = (2..=layers / halo).find(|&count| fits(&thickest(count))) else {
+            return Err(Error::Invalid(format!(
+                "{} layers across the last axis do not fit one buffer of {}; make the last axis the longest",
+                3 * halo,
+                amount(limit.into())
+            )));
+        };
+        let periodic = self.setup.is_periodic(self.table.dimensions() - 1);
+        let slab = |index: usize| {
+            let halos =
+                [index > 0, index + 1 < count].map(|inner| halo * usize::from(inner || periodic));
+            Shape::new(scheme, grid, layers * index / count..layers * (index + 1) / count, halos)
+        };
+        Ok((0..count).map(slab).collect())
+    }
+}

@@ -1,0 +1,12 @@
+//! The `lbm` family.
+
+#![cfg(feature = "lbm")]
+
+mod agreement;
+mod boundaries;
+mod cases;
+mod physics;
+mod reference;
+mod refusals;
+mod state;
+mod variants;
