@@ -29,6 +29,14 @@
 #define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
 #endif
 
+// NVIDIA's are calls, which cannot stand in a table.
+#ifdef cl_nv_pragma_unroll
+#undef INFINITY
+#undef NAN
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#endif
+
 // The strided loop
 
 #define stride_first(n) ((ulong)get_global_id(0))

@@ -59,6 +59,9 @@ pub(super) fn refuse_unsupported(unit: &Unit<'_>, outline: &Outline, edits: &mut
                     ),
                 );
             }
+            "__VA_ARGS__" => {
+                edits.fault(token, "variadic macros are not supported; name each parameter");
+            }
             "printf" if prints_vectors(unit.text(at + 2)) => {
                 edits.fault(token, "`printf` cannot print a vector; print its components")
             }

@@ -18,7 +18,7 @@ this is not C: image2d_t (
 #define JOIN(a, b) JOIN_(a, b)
 #define REAL float
 #define REAL4 JOIN(REAL, 4)
-#define MAKE(T, ...) (T)(__VA_ARGS__)
+#define MAKE(T, a, b, c, d) (T)(a, b, c, d)
 #define FOUR 1, 2, 3, 4
 #define LOCAL __local
 #define LOCAL_INT __local int

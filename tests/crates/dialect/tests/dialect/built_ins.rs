@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use kernelsmith::testing::{Tolerance, assert_close, compare, devices};
+use kernelsmith::testing::{Tolerance, assert_close, compare};
 use kernelsmith::{BackendKind, Device, Real, Result, device_test};
 use test_dialect::kernels::conformance::*;
 
@@ -110,9 +110,10 @@ device_test! {
             let function = reference(results[row].0)?;
             Some(xs.iter().zip(&ys).map(|(x, y)| T::from_f64(function(x.to_f64(), y.to_f64()))).collect())
         });
-        let judge = devices(BackendKind::OpenCl).into_iter().find(|judge| judge.info().f64);
+        // PoCL is the judge: some built-ins of GPU drivers are less exact than the standard asks.
+        let judge = Device::list().into_iter().find(|judge| judge.backend == BackendKind::OpenCl && !judge.gpu && judge.f64);
         if let Some(judge) = judge.filter(|_| device.info().backend != BackendKind::OpenCl) {
-            let expected = evaluate::<T>(&judge)?;
+            let expected = evaluate::<T>(&Device::open(&judge.id())?)?;
             assert_agree(&results, |row| Some(expected[row].1.clone()));
         }
         Ok(())

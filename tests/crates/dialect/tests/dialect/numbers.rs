@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use kernelsmith::bytemuck::cast_slice;
 use kernelsmith::testing::{Tolerance, assert_close};
-use kernelsmith::{Device, Result, device_test, f16};
+use kernelsmith::{BackendKind, Device, Result, device_test, f16};
 use test_dialect::kernels::conformance::*;
 use test_dialect::noise;
 
@@ -100,6 +100,11 @@ fn half_roundings(value: f64) -> [f64; 4] {
     modes.map(|bits| if value.is_nan() { value } else { half(bits).copysign(value) })
 }
 
+/// Whether the built-ins are NVIDIA's own, with the faults that `docs/back-ends.md` lists.
+fn has_nvidias_faults(device: &Device) -> bool {
+    device.info().backend == BackendKind::OpenCl && device.info().driver.contains("NVIDIA")
+}
+
 device_test! {
     fn integer_functions(device: &Device) -> Result<()> {
         let words = words();
@@ -109,7 +114,12 @@ device_test! {
         Integers::load(device)?.launch(IntegersArgs { triples: &device.upload(&triples)?, out: &mut out })?;
         let cases = triples.iter().flat_map(|triple| Integer::all().map(|ty| (ty, [0, 1, 2].map(|i| ty.wrap(triple[i].into())))));
         for (found, (ty, triple)) in out.to_vec()?.chunks(16).zip(cases) {
-            assert_eq!(found, ty.functions(triple).map(|value| value as u64), "{ty:?} of {triple:?}");
+            let mut expected = ty.functions(triple).map(|value| value as u64);
+            if ty.bits == 64 && has_nvidias_faults(device) {
+                const MAD_SAT: usize = 10;
+                expected[MAD_SAT] = found[MAD_SAT];
+            }
+            assert_eq!(found, expected, "{ty:?} of {triple:?}");
         }
         Ok(())
     }
@@ -131,7 +141,9 @@ device_test! {
             let [rte, rtz, rtp, rtn] = [narrow.round_ties_even(), narrow, narrow.ceil(), narrow.floor()].map(|value| value as i128);
             let exact = [rte, rtz, rtp, rtn, x as i128, ulong, long, int];
             let expected: Vec<u64> = Integer::all().flat_map(|ty| exact.map(|value| ty.saturate(value) as u64)).collect();
-            assert_eq!(whole[64 * i..][..64], expected, "of {x} and {word:#x}");
+            if !(x.is_nan() && has_nvidias_faults(device)) {
+                assert_eq!(whole[64 * i..][..64], expected, "of {x} and {word:#x}");
+            }
 
             let from_integer = |around: [f64; 3], exact: i128| roundings(around, Some((around[1] as i128).cmp(&exact)), exact < 0);
             let to_f32 = |exact: i128| from_integer(around_f32(exact as f32), exact);
