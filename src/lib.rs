@@ -6,6 +6,8 @@
 // Generated launchers name this crate as outside crates do.
 extern crate self as kernelsmith;
 
+#[cfg(feature = "amg")]
+pub mod amg;
 #[cfg(feature = "codegen")]
 pub mod codegen;
 pub mod device;

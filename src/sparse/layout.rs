@@ -1,6 +1,6 @@
 //! The index buffers of a matrix in one format. `kernel-specs/sparse/layouts/` says what they hold.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::slices::Survey;
 use super::{Format, MAX_INDEX, Pattern, Shape, blocks};
@@ -16,7 +16,7 @@ const SMALL_ELL: usize = 1 << 22;
 
 /// Everything about a stored matrix but its values. A buffer that is `None` is the pattern's, or unused.
 pub(super) struct Layout {
-    pub pattern: Pattern,
+    pub pattern: Arc<Pattern>,
     pub format: Format,
     pub plan: Plan,
     diagonal_places: OnceLock<Buffer<u32>>,
@@ -42,7 +42,8 @@ impl Plan {
 }
 
 impl Layout {
-    pub fn new(pattern: Pattern, format: Format) -> Result<Self> {
+    pub fn new(pattern: impl Into<Arc<Pattern>>, format: Format) -> Result<Self> {
+        let pattern: Arc<Pattern> = pattern.into();
         let plan = match format {
             Format::Auto => choose(&pattern)?,
             Format::Csr => lanes(&pattern),

@@ -107,7 +107,7 @@ impl<T: Real> Matrix<T> {
 
     /// Takes over `values` where the layout keeps their order. No sequence may write them.
     pub(crate) fn from_pattern(
-        pattern: Pattern,
+        pattern: impl Into<Arc<Pattern>>,
         values: Buffer<T>,
         format: Format,
     ) -> Result<Self> {
@@ -137,7 +137,7 @@ impl<T: Real> Matrix<T> {
         Ok(matrix)
     }
 
-    fn assemble(layout: Arc<Layout>, values: Buffer<T>) -> Result<Self> {
+    pub(super) fn assemble(layout: Arc<Layout>, values: Buffer<T>) -> Result<Self> {
         let device = layout.pattern.device();
         Ok(Self {
             values,
@@ -321,6 +321,12 @@ impl<T: Real> Matrix<T> {
 
     pub(super) fn storage(&self) -> (&Buffer<T>, &Buffer<u32>) {
         (&self.values, &self.asymmetry)
+    }
+
+    #[cfg(feature = "amg")]
+    pub(super) fn storage_mut(&mut self) -> (&mut Buffer<T>, &mut Buffer<u32>) {
+        self.version = None;
+        (&mut self.values, &mut self.asymmetry)
     }
 
     fn check_vector(&self, name: &str, vector: View<'_, T>, len: usize) -> Result<()> {

@@ -10,15 +10,23 @@ mod layout;
 pub mod market;
 mod matrix;
 pub mod model;
+mod multiply;
+mod multiply_pattern;
 mod pattern;
 mod product;
 mod shape;
 mod slices;
 mod stamp;
+#[cfg(feature = "amg")]
+mod storage;
+mod transpose;
 
 pub use csr::{Csr, Index, MAX_INDEX};
 pub use format::Format;
 pub use matrix::Matrix;
+#[cfg(feature = "amg")]
+pub(crate) use multiply::Terms;
+pub(crate) use multiply_pattern::{Planned, Planner, Rows};
 pub(crate) use pattern::Pattern;
 pub(crate) use product::Product;
 pub(crate) use shape::{Shape, load_shaped};

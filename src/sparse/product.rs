@@ -37,6 +37,21 @@ impl<T: Real> Product<T> {
     /// Loads a kernel for `matrix`, or any that shares its layout. `axes` has the values of the
     /// kernel's axes after `real` and `layout`.
     pub fn new(matrix: &Matrix<T>, definition: &'static Definition, axes: &[&str]) -> Result<Self> {
+        Self::load(matrix, definition, axes, false)
+    }
+
+    /// As [`new`](Self::new), for an epilogue with so few registers that more work-items fit.
+    #[cfg(feature = "amg")]
+    pub fn light(matrix: &Matrix<T>, definition: &'static Definition) -> Result<Self> {
+        Self::load(matrix, definition, &[], true)
+    }
+
+    fn load(
+        matrix: &Matrix<T>,
+        definition: &'static Definition,
+        axes: &[&str],
+        light: bool,
+    ) -> Result<Self> {
         let (layout, device) = (matrix.layout(), matrix.device());
         let (rows, plan) = (matrix.rows(), &layout.plan);
         let streaming = |groups: usize| {
@@ -48,6 +63,7 @@ impl<T: Real> Product<T> {
         };
         let shape = match plan.kind {
             _ if !device.info().gpu => Shape::new(device, rows.max(matrix.entries() / 8)),
+            Kind::Csr if light => Shape::with_items(device, rows << plan.width, 256, 1536),
             Kind::Csr => own(rows << plan.width),
             Kind::Adaptive => streaming(plan.width as usize),
             Kind::Hyb => streaming(rows.div_ceil(STREAMING_ITEMS as usize)),

@@ -2,6 +2,8 @@
 
 #![cfg(feature = "cli")]
 
+#[cfg(feature = "amg")]
+mod amg;
 mod check;
 mod inspect;
 #[cfg(feature = "sparse")]

@@ -1,12 +1,14 @@
 //! `kernelsmith bench`: each benchmark times the public API with default settings, and checks the
 //! result that it timed.
 
+#[cfg(feature = "amg")]
+mod amg;
 #[cfg(feature = "krylov")]
 mod krylov;
-#[cfg(feature = "sparse")]
-mod spmv;
 #[cfg(feature = "lbm")]
 mod lbm;
+#[cfg(feature = "sparse")]
+mod spmv;
 mod sum;
 
 #[cfg(feature = "krylov")]
@@ -43,6 +45,9 @@ enum Benchmark {
     /// Lattice Boltzmann steps in a periodic box.
     #[cfg(feature = "lbm")]
     Lbm(lbm::Args),
+    /// The set-up of multigrid, and CG with it to a true residual of 1e-8, in f64.
+    #[cfg(feature = "amg")]
+    Amg(amg::Args),
 }
 
 pub fn run(args: &Args) -> Result<Report, Failure> {
@@ -59,6 +64,8 @@ pub fn run(args: &Args) -> Result<Report, Failure> {
         Benchmark::Gmres(args) => krylov::run(Method::Gmres, args, &device),
         #[cfg(feature = "lbm")]
         Benchmark::Lbm(args) => lbm::run(args, &device),
+        #[cfg(feature = "amg")]
+        Benchmark::Amg(args) => amg::run(args, &device),
     }
 }
 

@@ -1,0 +1,163 @@
+//! Solving one system with multigrid: always, or where it pays.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::{Amg, Options, Summary};
+use crate::krylov::{self, Hooks, Preconditioning, Progress, Reason, Report, Solver};
+use crate::sparse::Matrix;
+use crate::vector::Vectors;
+use crate::{Readable, Real, Result, Writable};
+
+/// Jacobi runs for this many iterations before its rate is believed.
+const TRIAL_ITERATIONS: usize = 20;
+/// Multigrid that needs more iterations than this does not suit the matrix.
+const MOST_ITERATIONS: usize = 1000;
+
+/// Is told of the progress, and can cancel: see [`Hooks::progress`].
+type Watcher<'a, 'b> = Option<&'a mut (dyn FnMut(Progress) -> ControlFlow<()> + 'b)>;
+
+/// The result of [`solve`] or [`solve_auto`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[must_use = "a solve may end without converging"]
+pub struct Outcome {
+    /// The report of the solve whose `x` was kept. Multigrid appears there as `Custom`.
+    pub report: Report,
+    /// Its residuals, if the options ask for a [`history`](krylov::Options::history).
+    pub history: Vec<f64>,
+    /// Its hierarchy, if it used multigrid.
+    pub summary: Option<Summary>,
+    /// Why [`solve_auto`] chose as it did.
+    pub remark: Option<String>,
+}
+
+/// Solves `A x = b` with the default hierarchy as the preconditioner, whichever `options` name. On entry
+/// `x` is the starting guess. `progress` is as in [`Hooks`].
+pub fn solve<T: Real>(
+    a: &Matrix<T>,
+    b: &dyn Readable<T>,
+    x: &mut dyn Writable<T>,
+    options: krylov::Options,
+    progress: Watcher<'_, '_>,
+) -> Result<Outcome> {
+    options.check()?;
+    run(a, b, x, options, Some(&mut Amg::new(a, Options::default())?), progress)
+}
+
+/// As [`solve`], but with multigrid only where it pays.
+///
+/// The solve starts with Jacobi's preconditioner. If that is too slow, it starts again with multigrid.
+/// If multigrid refuses the matrix or does not converge, it starts again with Jacobi's and stays with
+/// that. So it converges whenever Jacobi's would. The iteration limit holds for each start.
+pub fn solve_auto<T: Real>(
+    a: &Matrix<T>,
+    b: &dyn Readable<T>,
+    x: &mut dyn Writable<T>,
+    options: krylov::Options,
+    mut progress: Watcher<'_, '_>,
+) -> Result<Outcome> {
+    let guess = x.view().to_buffer()?;
+    let mut trial = Trial::new(a, b, &options)?;
+    let mut watch = |now: Progress| {
+        progress.as_mut().map_or(Continue(()), |progress| progress(now))?;
+        trial.look(now)
+    };
+    let first = run(a, b, x, options, None, Some(&mut watch))?;
+    if !trial.too_slow || first.report.reason != Reason::Cancelled {
+        let remark = first.report.converged().then(|| "Jacobi was quick enough".into());
+        return Ok(Outcome { remark, ..first });
+    }
+
+    x.view_mut().copy_from(&guess)?;
+    let limited =
+        krylov::Options { max_iterations: options.max_iterations.min(MOST_ITERATIONS), ..options };
+    let second = solve(a, b, x, limited, progress.as_deref_mut());
+    let problem = match &second {
+        Ok(outcome) => format!("multigrid ended with: {}", outcome.report.reason),
+        Err(error) => error.to_string(),
+    };
+    let slow = format!("Jacobi was slow in its first {} iterations", first.report.iterations);
+    let kept = match second {
+        Ok(outcome) if matches!(outcome.report.reason, Reason::Converged | Reason::Cancelled) => {
+            return Ok(outcome.because(slow));
+        }
+        Ok(outcome) => Some((outcome, x.view().to_buffer()?)),
+        Err(_) => None,
+    };
+
+    x.view_mut().copy_from(&guess)?;
+    let last = run(a, b, x, options, None, progress)?;
+    match kept {
+        Some((outcome, best))
+            if !matches!(last.report.reason, Reason::Converged | Reason::Cancelled)
+                && outcome.report.residual < last.report.residual =>
+        {
+            x.view_mut().copy_from(&best)?;
+            Ok(outcome
+                .because(format!("Jacobi did no better, and ended with: {}", last.report.reason)))
+        }
+        _ => Ok(last.because(problem)),
+    }
+}
+
+impl Outcome {
+    fn because(self, remark: String) -> Self {
+        Self { remark: Some(remark), ..self }
+    }
+}
+
+/// One solve, with this hierarchy or else with Jacobi's preconditioner.
+fn run<T: Real>(
+    a: &Matrix<T>,
+    b: &dyn Readable<T>,
+    x: &mut dyn Writable<T>,
+    options: krylov::Options,
+    amg: Option<&mut Amg<T>>,
+    progress: Watcher<'_, '_>,
+) -> Result<Outcome> {
+    let summary = amg.as_deref().map(Amg::summary);
+    let preconditioning =
+        if amg.is_some() { Preconditioning::Custom } else { Preconditioning::Jacobi };
+    let mut solver = Solver::new(a, krylov::Options { preconditioning, ..options })?;
+    let hooks =
+        Hooks { preconditioner: amg.map(|amg| amg as _), progress: progress.map(|p| p as _) };
+    let report = solver.solve_with(a, b, x, hooks)?;
+    Ok(Outcome { report, history: solver.history().to_vec(), summary, remark: None })
+}
+
+/// Watches Jacobi's progress, and stops it once its remaining iterations would cost more than multigrid,
+/// or pass the limit.
+struct Trial {
+    tolerance: f64,
+    break_even: f64,
+    max_iterations: usize,
+    /// The iterations, and the least residual until then.
+    seen: Vec<(usize, f64)>,
+    too_slow: bool,
+}
+
+impl Trial {
+    fn new<T: Real>(a: &Matrix<T>, b: &dyn Readable<T>, options: &krylov::Options) -> Result<Self> {
+        let mut tolerance = options.rtol_for::<T>().max(T::EPSILON);
+        if options.atol > 0.0 {
+            let norm = Vectors::<T>::new(a.device())?.l2_norm(b).get()?;
+            tolerance = tolerance.max(options.atol / norm.to_f64());
+        }
+        // Set-up and cycles cost about 150 iterations. A small system adds the many launches and waits.
+        let break_even = 150.0 + (1e7 / a.entries() as f64).min(400.0);
+        let max_iterations = options.max_iterations;
+        Ok(Self { tolerance, break_even, max_iterations, seen: Vec::new(), too_slow: false })
+    }
+
+    fn look(&mut self, now: Progress) -> ControlFlow<()> {
+        let least = self.seen.last().map_or(now.residual, |last| last.1.min(now.residual));
+        self.seen.push((now.iterations, least));
+        let halfway = self.seen.iter().rfind(|seen| 2 * seen.0 <= now.iterations);
+        if let Some(&(then, before)) = halfway.filter(|_| now.iterations >= TRIAL_ITERATIONS) {
+            let rate = (before / least).ln() / (now.iterations - then) as f64;
+            let allowed = self.max_iterations.saturating_sub(now.iterations) as f64;
+            self.too_slow = (least / self.tolerance).ln() > rate * self.break_even.min(allowed);
+        }
+        if self.too_slow { Break(()) } else { Continue(()) }
+    }
+}
