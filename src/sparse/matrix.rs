@@ -13,7 +13,7 @@ use crate::kernels::sparse::entries::{
 };
 use crate::kernels::sparse::values::{Diagonal, DiagonalArgs, ForgetSymmetry, ForgetSymmetryArgs};
 use crate::vector::Lazy;
-use crate::{Buffer, Device, Error, Readable, Real, Result, View, Writable};
+use crate::{Buffer, Device, Element, Error, Readable, Real, Result, View, Writable};
 
 /// A sparse matrix on a device. Its pattern is checked once and then fixed; its values can change.
 ///
@@ -56,6 +56,19 @@ impl<T: Real> Matrix<T> {
         // SAFETY: a `Csr` is valid and sorted.
         let pattern = unsafe { Pattern::new(csr.cols(), row_start, columns) };
         Self::from_pattern(pattern, device.upload(csr.values())?, format)
+    }
+
+    /// As [`with_format`](Self::with_format), but frees each of the host's arrays once it is uploaded. On
+    /// a device that shares the host's memory, that lowers the peak by up to the size of `csr`.
+    pub fn from_csr(device: &Device, csr: Csr<T>, format: Format) -> Result<Self> {
+        fn hand_over<E: Element>(device: &Device, array: Vec<E>) -> Result<Buffer<E>> {
+            device.upload(&array)
+        }
+        let (cols, (row_start, columns, values)) = (csr.cols(), csr.into_vecs());
+        let (row_start, columns) = (hand_over(device, row_start)?, hand_over(device, columns)?);
+        // SAFETY: a `Csr` is valid and sorted.
+        let pattern = unsafe { Pattern::new(cols, row_start, columns) };
+        Self::from_pattern(pattern, hand_over(device, values)?, format)
     }
 
     /// As [`Csr::from_triplets`], but [`set_values`](Self::set_values) keeps to the triplets' order.

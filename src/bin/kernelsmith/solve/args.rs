@@ -48,7 +48,8 @@ pub struct Args {
     /// The iterations in a cycle of GMRES.
     #[arg(long, value_name = "N", default_value_t = Options::default().restart)]
     restart: usize,
-    /// A maps constants to zero, as with pure Neumann boundaries: remove the means of b and x.
+    /// A maps constants to zero, as with pure Neumann boundaries: remove the means of b, x and the
+    /// residual.
     #[arg(long)]
     pub constant_null_space: bool,
     /// Draw the convergence: as text, or into an SVG file.

@@ -70,10 +70,10 @@ fn solve<T: Real>(matrix: &Path, args: &Args) -> Result<Summary, Failure> {
     }
 
     status.show("setting up");
-    let a = Matrix::with_format(&device, &csr, args.format)?;
+    let a = Matrix::from_csr(&device, csr, args.format)?;
     let mut x = guess.map_or_else(|| device.zeros(a.rows()), |guess| device.upload(&guess))?;
     let on_device = device.upload(&b)?;
-    drop((csr, b));
+    drop(b);
     // A solve that is watched waits for the device more often.
     let watched = status.is_seen();
     let mut show = |progress| {

@@ -111,6 +111,9 @@ impl Summary {
     fn advice(&self) -> Option<&'static str> {
         let report = &self.outcome.report;
         Some(match report.reason {
+            Reason::IterationLimit if report.method == Method::Cg && report.residual >= 1.0 => {
+                "CG needs a symmetric positive definite matrix; try --solver bicgstab or gmres"
+            }
             Reason::IterationLimit => "raise --max-iter, or try another --precond or --solver",
             Reason::Stagnation if report.method == Method::Gmres && report.residual > 1e-5 => {
                 "raise --restart, or try another --precond or --solver"
