@@ -23,8 +23,9 @@ fn main() -> Result<()> {
     let [plain, gzipped] = ["a.mtx", "a.mtx.gz"].map(|name| folder.path().join(name));
     let model = |name: &str| name.parse::<Problem>()?.matrix::<f64>();
     let general = Kind::default();
-    let header = ["File                ", "MB", "read_matrix", "mmread", "Ratio"];
-    let table = Table::new("Milliseconds to read a file", &header);
+    let header = ["File                ", "MB", "read_matrix", "mmread", "Our CPU", "Its CPU"];
+    let table =
+        Table::new("Milliseconds to read a file: on the clock, and of all threads", &header);
     if wanted("large") {
         read(&table, "7:128", &plain, &model("7:128")?, general)?;
         scatter(&plain, 2_000_000, 13_600_000)?;
@@ -58,39 +59,48 @@ fn read(table: &Table, name: &str, path: &Path, a: &Csr<f64>, kind: Kind) -> Res
 }
 
 fn compare_reads(table: &Table, name: &str, path: &Path) -> Result<()> {
-    let [ours, theirs] = beside_scipy(path)?;
-    table.row(&[
-        name.to_owned(),
-        (fs::metadata(path)?.len() / 1_000_000).to_string(),
-        format!("{:.0}", 1e3 * ours),
-        format!("{:.0}", 1e3 * theirs),
-        format!("{:.2}", theirs / ours),
-    ]);
+    let megabytes = fs::metadata(path)?.len() / 1_000_000;
+    let times = beside_scipy(path)?.map(|seconds| format!("{:.0}", 1e3 * seconds));
+    table.row(&[&[name.to_owned(), megabytes.to_string()][..], &times].concat());
     Ok(())
 }
 
-/// The median seconds of `read_matrix` and of `mmread` in five rounds. Their values must have the same
-/// norm.
-fn beside_scipy(path: &Path) -> Result<[f64; 2]> {
+/// The median seconds of `read_matrix` and of `mmread` in five rounds, and then their CPU seconds.
+/// Their values must have the same norm.
+fn beside_scipy(path: &Path) -> Result<[f64; 4]> {
     let mut python = Command::new("python3");
     python.args(["-c", include_str!("peers/scipy_mmread.py")]).arg(path);
     let mut python = python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let mut answers = BufReader::new(python.stdout.take().ok_or("no pipe")?).lines();
-    let mut samples = [Vec::new(), Vec::new()];
+    let mut samples = [const { Vec::new() }; 4];
     for _ in 0..5 {
         writeln!(python.stdin.as_mut().ok_or("no pipe")?)?;
         let answer = answers.next().ok_or("SciPy has failed")??;
-        let (seconds, theirs) = answer.split_once(' ').ok_or("SciPy gave no figures")?;
-        samples[1].push(seconds.parse()?);
+        let figures: Vec<f64> = answer.split(' ').flat_map(str::parse).collect();
+        let [wall, cpu, theirs] = figures[..].try_into()?;
         // SciPy's BLAS threads spin for a while after their work.
         std::thread::sleep(std::time::Duration::from_millis(200));
 
-        let start = Instant::now();
+        let (start, cpu_start) = (Instant::now(), cpu_seconds());
         let a = market::read_matrix::<f64>(path)?;
-        samples[0].push(start.elapsed().as_secs_f64());
+        let round = [start.elapsed().as_secs_f64(), wall, cpu_seconds() - cpu_start, cpu];
+        samples.iter_mut().zip(round).for_each(|(samples, seconds)| samples.push(seconds));
         let norm = a.values().iter().map(|value| value * value).sum::<f64>().sqrt();
-        assert!((norm / theirs.parse::<f64>()? - 1.0).abs() < 1e-4, "{norm} is not {theirs}");
+        assert!((norm / theirs - 1.0).abs() < 1e-4, "{norm} is not {theirs}");
     }
     python.wait()?;
     Ok(samples.map(median))
+}
+
+#[cfg(unix)]
+fn cpu_seconds() -> f64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it only writes `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    time.tv_sec as f64 + 1e-9 * time.tv_nsec as f64
+}
+
+#[cfg(not(unix))]
+fn cpu_seconds() -> f64 {
+    f64::NAN
 }

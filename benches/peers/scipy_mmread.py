@@ -1,6 +1,7 @@
 """SciPy's side of `cargo bench --bench market`: `scipy_mmread.py FILE`.
 
-For each line on standard input it reads the file, and prints its seconds and the norm of the values.
+For each line on standard input it reads the file, and prints its seconds, its CPU seconds and the norm
+of the values.
 """
 
 import sys
@@ -10,10 +11,11 @@ import numpy as np
 import scipy.io
 
 
-def measure(path: str) -> tuple[float, float]:
-    start = time.perf_counter()
+def measure(path: str) -> tuple[float, float, float]:
+    start, cpu_start = time.perf_counter(), time.process_time()
     matrix = scipy.io.mmread(path)
-    return time.perf_counter() - start, float(np.linalg.norm(matrix.data))
+    wall, cpu = time.perf_counter() - start, time.process_time() - cpu_start
+    return wall, cpu, float(np.linalg.norm(matrix.data))
 
 
 for _ in sys.stdin:
