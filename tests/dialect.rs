@@ -95,6 +95,24 @@ fn a_wrapped_file_is_refused_at_the_line_at_fault() {
             format!("{KERNEL}\n__kernel void other(__global int *p) {{ k(p); }}"),
             "cannot be called too",
         ),
+        (
+            format!(
+                "#define PAIR(a, b) ((a), (b))\nint2 f() {{ return (int2)PAIR(1, 2); }}\n{KERNEL}"
+            ),
+            "side by side",
+        ),
+        (
+            format!(
+                "#define DIR (abs(t), abs(t))\nuint2 f(int t) {{ return (uint2)DIR; }}\n{KERNEL}"
+            ),
+            "side by side",
+        ),
+        (
+            format!(
+                "{KERNEL}\nint g(int); int f(int a) {{ return g(a); }} int g(int a) {{ return f(a); }}"
+            ),
+            "calls itself",
+        ),
         (format!("{KERNEL}\n__global int count;"), "must be `__constant`"),
         (format!("{KERNEL}\nvoid f() {{ __local int x; }}"), "outermost block of a kernel"),
         (

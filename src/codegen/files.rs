@@ -74,13 +74,18 @@ impl Inputs {
         if let Some(snippet) = read.get(path) {
             return Ok(snippet.clone());
         }
-        let text = fs::read_to_string(path).map_err(|error| Diagnostic {
+        let bytes = fs::read(path).map_err(|error| Diagnostic {
             place: wanted_at.cloned(),
             ..Diagnostic::io(path, &error)
         })?;
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        // Old files have comments in other encodings.
+        let text =
+            String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let (place, last_line) =
             (Place { file: path.into(), line: 1 }, text.lines().count().max(1));
+        if text.contains('\0') {
+            return Err(place.error("the file has zero bytes, as UTF-16 has; save it as UTF-8"));
+        }
         if last_line > MAX_LINES {
             return Err(place.error(format!("the file has more than {MAX_LINES} lines")));
         }

@@ -1,8 +1,8 @@
 //! Plain C files, with what they include.
 
-use super::Diagnostic;
 use super::files::{Inputs, MAX_DEPTH, MAX_LINES, Snippet};
 use super::text::Line;
+use super::{Diagnostic, dialect};
 
 /// The lines of a C file, with the files of its `#include "..."` lines in their places: devices have
 /// no file system.
@@ -31,9 +31,12 @@ fn splice(
         )));
     }
     open.push(file.clone());
+    let directives = dialect::directive_lines(&file.text);
     for (index, text) in file.text.lines().enumerate() {
         let place = file.line(index);
-        let directive = text.trim().strip_prefix('#').map(str::trim_start).unwrap_or_default();
+        let directive =
+            text.trim().strip_prefix('#').filter(|_| directives.binary_search(&index).is_ok());
+        let directive = directive.map(str::trim_start).unwrap_or_default();
         let included = directive
             .strip_prefix("include")
             .and_then(|rest| rest.trim_start().strip_prefix('"')?.split_once('"'));

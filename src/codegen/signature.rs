@@ -271,20 +271,18 @@ impl<'a> Signature<'a> {
             let Ok(parsed) = Formula::parse(&formula.text) else { continue };
             for &&name in &parsed.names() {
                 let named = Named { text: name.to_owned(), place: formula.place.clone() };
+                let is_constant = self.constants.iter().any(|(it, _)| it.name.text == name);
                 let problem = match values.iter().find(|(value, _)| value.text == name) {
+                    _ if LAUNCH_SIZES.contains(&name)
+                        && (is_constant || self.is_variable(name)) =>
+                    {
+                        "is a size of the launch in formulas, so give yours another name"
+                    }
                     Some((_, false)) => "is no integer",
                     Some(_) if scope == Scope::Variant => {
                         "is not known at build time; use a number, an axis or data"
                     }
-                    Some(_)
-                        if scope == Scope::Load
-                            && !self
-                                .constants
-                                .iter()
-                                .any(|(constant, _)| constant.name.text == name) =>
-                    {
-                        "is not known at `load`"
-                    }
+                    Some(_) if scope == Scope::Load && !is_constant => "is not known at `load`",
                     Some(_) => continue,
                     None if LAUNCH_SIZES.contains(&name) && scope == Scope::Launch => continue,
                     None if LAUNCH_SIZES.contains(&name) => {

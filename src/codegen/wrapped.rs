@@ -5,6 +5,7 @@ use super::signature::{Signature, Type};
 use super::spec::{Access, Arg, Kind};
 use super::variants::Variant;
 use super::{Diagnostic, Place};
+use crate::formula::Formula;
 
 /// Every way in which the spec and the kernel disagree. `group` is the spec's fixed group size.
 pub(super) fn disagreements(
@@ -31,14 +32,21 @@ pub(super) fn disagreements(
             arg.name.text
         )))
     });
-    let required =
-        translation.group.filter(|required| Some(required.map(|side| side.to_string())) != group);
+    let given = |required: &[String]| {
+        group.as_ref().is_some_and(|group| required.iter().zip(group).all(|(a, b)| same_size(a, b)))
+    };
+    let required = translation.group.as_ref().filter(|required| !given(required));
     let group = required.map(|required| {
-        kernel
-            .place
-            .error(format!("the kernel requires groups of {required:?}; give that as `group`"))
+        let sides = required.join(", ").replace("KS_VALUE_", "");
+        kernel.place.error(format!("the kernel requires groups of [{sides}]; give that as `group`"))
     });
     each.chain(group).collect()
+}
+
+/// Whether two expressions of C are the same formula of the same constants.
+fn same_size(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(|text| text.replace("KS_VALUE_", "").replace("(long)", ""));
+    Formula::parse(&a).is_ok_and(|a| Formula::parse(&b) == Ok(a))
 }
 
 fn disagreement(

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::ptr::from_ref;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::DeviceInfo;
 use super::backend::{Backend, Program, Source};
+use super::definition::Definition;
 use super::profile::Profiler;
 use crate::Result;
 
@@ -25,8 +27,8 @@ const KEPT_PROGRAMS: usize = 2048;
 #[derive(Clone)]
 pub struct Device(Arc<Shared>);
 
-/// A variant's address, and the values of its constants.
-type ProgramKey = (usize, Vec<u8>);
+/// The addresses of a definition and of its variant, and the values of its constants.
+type ProgramKey = ([usize; 2], Vec<u8>);
 /// Filled by the first thread that needs the program, while others that need it wait.
 type ProgramSlot = Arc<Mutex<Option<Arc<dyn Program>>>>;
 
@@ -123,8 +125,13 @@ impl Device {
     }
 
     /// The compiled source. Each is compiled once, and different ones at the same time.
-    pub(super) fn program(&self, source: &Source<'_>) -> Result<Arc<dyn Program>> {
-        let key = (std::ptr::from_ref(source.variant).addr(), source.constants.concat());
+    pub(super) fn program(
+        &self,
+        definition: &'static Definition,
+        source: &Source<'_>,
+    ) -> Result<Arc<dyn Program>> {
+        let addresses = [from_ref(definition).addr(), from_ref(source.variant).addr()];
+        let key = (addresses, source.constants.concat());
         let slot = {
             let mut programs = self.0.programs.lock().unwrap_or_else(PoisonError::into_inner);
             if programs.len() >= KEPT_PROGRAMS {

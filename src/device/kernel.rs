@@ -72,15 +72,18 @@ impl Kernel {
             grid::check_group(device.info(), device.info().max_group_size, group)
                 .map_err(|problem| definition.error(problem))?;
         }
-        let program = device.program(&Source {
-            name: definition.name,
-            entry: definition.entry,
-            variant,
-            contract: definition.contract,
-            group: plan.fixed_group,
-            preamble: &constants.preamble,
-            constants: &constants.bytes,
-        })?;
+        let program = device.program(
+            definition,
+            &Source {
+                name: definition.name,
+                entry: definition.entry,
+                variant,
+                contract: definition.contract,
+                group: plan.fixed_group,
+                preamble: &constants.preamble,
+                constants: &constants.bytes,
+            },
+        )?;
         let free_group =
             grid::default_group(device.info(), program.max_group_size(), plan.range.len());
         let constants = constants.bytes.into_iter().map(Box::from).collect();

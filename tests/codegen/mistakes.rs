@@ -44,6 +44,8 @@ fn the_unchanged_spec_is_right() {
 #[rstest]
 #[case("range = [\"n\"]", "range = [n]", 12, "invalid TOML")]
 #[case("range = [\"n\"]", "range = [\"n\"]\nrange = [1]", 13, "duplicate key")]
+#[case("width =", "length =", 5, "it is a function of OpenCL")]
+#[case("[axes]", "[\0a\0x\0e\0s\0]\0", 1, "save it as UTF-8")]
 #[case("range =", "rnage =", 12, "unknown key `rnage`; did you mean `range`?")]
 #[case("len =", "min_len =", 10, "did you mean `min-len`?")]
 #[case("[[kernel]]", "[[kernels]]", 6, "did you mean `kernel`?")]
@@ -221,7 +223,7 @@ fn a_spec_that_differs_from_its_wrapped_file(
     #[case] to: &str,
     #[case] cause: &str,
 ) {
-    let source = "kernel __attribute__((reqd_work_group_size(4, 1, 1))) void k(global const float *in, local float *tile) {}";
+    let source = "kernel __attribute__((reqd_work_group_size(16u / 4, 1, 1))) void k(global const float *in, local float *tile) {}";
     let spec = "[[kernel]]\nname = \"k\"\nsource = \"k.cl\"\nrange = [4]\ngroup = [4]\n\
         args = [{ name = \"in\", type = \"f32\", access = \"read\" }, { name = \"tile\", type = \"f32\", local = 4 }]";
     assert_eq!(Run::new(&[("a.toml", spec), ("k.cl", source)], "").errors(), "");
@@ -244,4 +246,26 @@ fn a_struct_whose_fields_differ_from_the_header() {
         "a.toml:2",
         "P_differs_from_rust_in_offset_of",
     );
+}
+
+#[rstest]
+#[case("mode = [\"fast\", \"exact\"]", "mode = [\"fast\"]\ngroups = [64]")]
+#[case("width =", "\ngroups =")]
+fn a_name_that_a_formula_would_take_for_the_launchs_size(#[case] from: &str, #[case] to: &str) {
+    let spec = SPEC.replace(from, to).replace("\"n\" }", "\"groups\" }").replace("[\"n\"]", "[1]");
+    assert_mistake(&[("a.toml", &spec)], "hip", "a.toml:11", "give yours another name");
+}
+
+#[rstest]
+#[case("group = ['2 * side']", true)]
+#[case("group = ['side']", false)]
+#[case("", false)]
+fn a_required_group_that_follows_a_constant(#[case] group: &str, #[case] right: bool) {
+    let source = "kernel __attribute__((reqd_work_group_size(2 * S, 1, 1))) void k(int a) {}";
+    let spec = format!(
+        "[constants]\nside = 'u32'\n[[kernel]]\nname = 'k'\nsource = 'k.cl'\nrange = [4]\n{group}\n\
+        defines = {{ S = 'KS_VALUE_side' }}\nargs = [{{ name = 'a', type = 'i32' }}]"
+    );
+    let errors = Run::new(&[("a.toml", &spec), ("k.cl", source)], "hip").errors();
+    assert!(if right { errors.is_empty() } else { errors.contains("requires groups") }, "{errors}");
 }

@@ -90,3 +90,25 @@ fn documentation_stays_text() {
     );
     assert!(run.read(FILES[0]).contains("// */ \"{{x}}\" C:\n// fn oops() {\n// #error no\n"));
 }
+
+#[test]
+fn no_block_of_a_users_documentation_becomes_a_test() {
+    let spec = SPEC.replace("Adds up rows.", "Computes\n\n    y = a x\n\n~~~\n    z\n~~~");
+    let launcher =
+        Run::new(&[("rows.toml", &spec), ("term.hbs", TERM)], "hip").read("rows/fold.rs");
+    assert!(
+        launcher.contains("///   y = a x\n///\n/// ~~~text\n///     z\n/// ~~~\n"),
+        "{launcher}"
+    );
+}
+
+#[test]
+fn a_wrapped_file_may_have_latin_1_and_includes_in_its_comments() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name, bytes: &[u8]| fs::write(folder.path().join(name), bytes).unwrap();
+    write("k.cl", b"/* M\xfcller\n#include \"old.h\"\n*/\nkernel void k(int a) {}");
+    write("old.h", b"/* gone */ #error");
+    write("k.toml", b"[[kernel]]\nname = 'k'\nsource = 'k.cl'\nrange = [1]\nargs = [{ name = 'a', type = 'i32' }]");
+    let checked = Builder::new(folder.path()).backends("hip").check(&folder.path().join(".out"));
+    assert_eq!((checked.error.map(|error| error.to_string()), checked.kernels), (None, 1));
+}

@@ -173,7 +173,12 @@ fn variant(rendered: &Rendered<'_>, program: &Program, target: &Target) -> Strin
         strings(rendered.variants[program.variant].values.iter().map(|value| &value.name.text)),
         slice(program.numbers.iter().map(i64::to_string)),
         pieces(target.opencl, &program.translation.opencl, "cl"),
-        pieces(target.hip, &program.translation.hip, "hip"),
+        // A tuned winner is remembered under the candidates' text, so `host` alone needs it too.
+        pieces(
+            target.hip || !(target.opencl || rendered.signature.kernel.tune.is_empty()),
+            &program.translation.hip,
+            "hip"
+        ),
         host_symbol(rendered, program, target)
             .map_or("None".to_owned(), |symbol| format!("Some(&{symbol})")),
     )

@@ -42,11 +42,15 @@ impl Writer {
                 |c: char| matches!(c, '\r' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}'),
                 " ",
             );
-            let fence = line.trim_start().starts_with("```");
-            // rustdoc would run a code block without a language as a test.
-            let language = if fence && !fenced && line.trim() == "```" { "text" } else { "" };
+            let words = line.trim();
+            let fence = words.starts_with("```") || words.starts_with("~~~");
+            // rustdoc would run a block that is indented, or fenced without a language, as a test.
+            let bare = fence && !fenced && words.trim_matches(['`', '~']).is_empty();
+            let language = if bare { "text" } else { "" };
             fenced ^= fence;
-            self.verbatim(format!("/// {}{language}", line.trim_end()).trim_end());
+            let indent = &line[..line.len() - line.trim_start().len()];
+            let indent = if indent.is_empty() || (fenced && !fence) { indent } else { "  " };
+            self.verbatim(format!("/// {indent}{words}{language}").trim_end());
         }
     }
 

@@ -1,6 +1,4 @@
-//! What the dialect refuses, and what the entry can reach.
-
-use std::ops::Range;
+//! What the dialect refuses.
 
 use super::edits::Edits;
 use super::names;
@@ -174,49 +172,4 @@ fn constant_holders<'c>(unit: &Unit<'_>, constants: &[&'c str]) -> Vec<Option<&'
         }
     }
     holds
-}
-
-/// The identifiers that the entry's tokens can reach, through functions and macros.
-pub(super) fn reachable<'a>(
-    unit: &Unit<'a>,
-    outline: &Outline,
-    entry: Range<usize>,
-) -> Vec<&'a str> {
-    let names = &unit.source.names;
-    let mut bodies = vec![Vec::new(); names.len()];
-    for it in &unit.macros {
-        bodies[it.name].push(it.body.clone());
-    }
-    let mut pending = vec![entry];
-    for (it, body) in outline.functions.iter().filter_map(|it| Some((it, it.body?))) {
-        let tokens = it.start..unit.partner(body);
-        // What a macro defines or names may be called under any name.
-        if it.start > unit.code.end
-            || unit.name(it.open - 1) == 0
-            || unit.definition(it.open - 1).is_some()
-        {
-            pending.push(1..unit.tokens.len());
-        }
-        bodies[unit.name(it.open - 1)].push(tokens);
-    }
-    pending.dedup();
-    // What lies between the functions may declare `volatile` types.
-    let mut done = unit.code.start;
-    for it in outline.functions.iter().take_while(|it| it.start < unit.code.end) {
-        pending.push(done..it.start);
-        done = unit.next(it.body.unwrap_or(it.open));
-    }
-    if unit.pastes() {
-        pending.push(1..unit.tokens.len());
-    }
-    let (mut reached, mut words) = (vec![false; names.len()], Vec::new());
-    while let Some(tokens) = pending.pop() {
-        for token in &unit.tokens[tokens] {
-            if !std::mem::replace(&mut reached[token.name], true) {
-                words.push(token.text);
-                pending.append(&mut bodies[token.name]);
-            }
-        }
-    }
-    words
 }

@@ -67,7 +67,7 @@ impl Header {
     }
 }
 
-pub(super) fn is_built_in_function(name: &str) -> bool {
+pub(crate) fn is_built_in_function(name: &str) -> bool {
     FUNCTIONS.contains_key(name)
 }
 

@@ -6,6 +6,7 @@ use super::edits::Edits;
 use super::outline::{Function, Outline};
 use super::unit::Unit;
 use super::{Fault, Parameter, Request, Space, names};
+use crate::formula::Formula;
 
 /// The kernel to launch.
 pub(super) struct Entry<'o> {
@@ -92,17 +93,20 @@ impl<'o> Entry<'o> {
         Ok(entry)
     }
 
-    /// The size of `reqd_work_group_size`, where it is three plain numbers.
-    pub fn group(&self, unit: &Unit<'_>, outline: &Outline) -> Option<[usize; 3]> {
-        let size = |tokens: &Range<usize>| {
-            outline
-                .resolve(unit, tokens.clone())
-                .concat()
-                .trim_matches(['(', ')', 'u', 'U'])
-                .parse()
-                .ok()
+    /// The three sides of `reqd_work_group_size`, with macros resolved: numbers where they can be
+    /// worked out, and else expressions.
+    pub fn group(&self, unit: &Unit<'_>, outline: &Outline) -> Option<Vec<String>> {
+        let side = |tokens: &Range<usize>| {
+            let words = outline.resolve(unit, tokens.clone()).into_iter().map(|word| {
+                let is_number = word.starts_with(|c: char| c.is_ascii_digit());
+                if is_number { word.trim_end_matches(['u', 'U', 'l', 'L']) } else { word }
+            });
+            let text = words.collect::<Vec<&str>>().join(" ");
+            let plain = Formula::parse(&text).ok().filter(|formula| formula.names().is_empty());
+            let value = plain.and_then(|formula| formula.size(&|_| 0).ok());
+            value.map_or(text, |value| value.to_string())
         };
-        self.group.as_ref()?.iter().map(size).collect::<Option<Vec<_>>>()?.try_into().ok()
+        Some(self.group.as_ref()?.iter().map(side).collect())
     }
 
     /// Names the entry, and removes its prototypes, whose parameters no longer match.
@@ -195,11 +199,13 @@ impl<'o> Entry<'o> {
                         .join(" ")
                 })
                 .collect();
-            let threads = match self.group(unit, outline) {
-                Some(sizes) => sizes
-                    .iter()
-                    .fold(1usize, |product, &size| product.saturating_mul(size))
-                    .to_string(),
+            let product = self
+                .group(unit, outline)
+                .iter()
+                .flatten()
+                .try_fold(1usize, |all, side| Some(all.saturating_mul(side.parse().ok()?)));
+            let threads = match product {
+                Some(product) => product.to_string(),
                 None => format!("({})", sizes.join(") * (")),
             };
             let groups =

@@ -3,6 +3,7 @@
 //! Line `n` of the input is line `n` of both outputs, so that errors can point into the spec.
 
 mod c_forms;
+mod calls;
 mod checks;
 mod condition;
 mod declaration;
@@ -22,6 +23,7 @@ mod words;
 use condition::{Target, live_tokens};
 use edits::Edits;
 use headers::Needs;
+pub(crate) use headers::is_built_in_function;
 use kernel::Entry;
 pub(crate) use names::reserved;
 use outline::Outline;
@@ -49,8 +51,8 @@ pub(crate) struct Translation {
     pub entry: String,
     /// The entry's parameters, as the input declares them.
     pub parameters: Vec<Parameter>,
-    /// The entry's `reqd_work_group_size`, if it has one in plain numbers.
-    pub group: Option<[usize; 3]>,
+    /// The three sides of the entry's `reqd_work_group_size`, each a number or an expression.
+    pub group: Option<Vec<String>>,
     /// False if a pragma of the text forbids fusing `a * b + c`.
     pub contract: bool,
     /// Whether the entry can reach a barrier on `host`.
@@ -111,6 +113,7 @@ pub(crate) fn translate(request: &Request<'_>) -> Result<Translation, Vec<Fault>
         let outline = Outline::new(&unit);
         let mut own = Edits::new(&source);
         checks::refuse_unsupported(&unit, &outline, &mut own);
+        calls::refuse_recursion(&unit, &outline, &mut own);
         checks::refuse_misplaced(&unit, &outline, live, request.constants, &mut own);
         let contract = words::remove_pragmas(&unit, live, &mut own);
         words::rewrite(&unit, &outline, &mut needs, &mut own);
@@ -144,6 +147,12 @@ pub(crate) fn translate(request: &Request<'_>) -> Result<Translation, Vec<Fault>
     }
 }
 
+/// The lines, counted from 0, on which a directive starts outside a comment.
+pub(crate) fn directive_lines(text: &str) -> Vec<usize> {
+    let source = Source::new(text);
+    source.directives.iter().map(|directive| source.tokens[directive.start].line).collect()
+}
+
 /// Gives the code a namespace, in which its names hide those of a GPU's compiler.
 fn enclose(unit: &Unit<'_>, readings: &[Vec<Option<bool>>], edits: &mut Edits) {
     let always = |at: &usize| {
@@ -170,7 +179,7 @@ fn enclose(unit: &Unit<'_>, readings: &[Vec<Option<bool>>], edits: &mut Edits) {
 fn describe(unit: &Unit<'_>, outline: &Outline, entry: Entry<'_>, contract: bool) -> Translation {
     let mut edits = Edits::new(unit.source);
     entry.rewrite_for_opencl(unit, outline, &mut edits);
-    let reached = checks::reachable(unit, outline, entry.function.start..unit.partner(entry.body));
+    let reached = calls::reachable(unit, outline, entry.function.start..unit.partner(entry.body));
     Translation {
         opencl: Rendering { headers: vec![&headers::OPENCL], text: edits.render(unit.source) },
         hip: Rendering { headers: Vec::new(), text: String::new() },

@@ -30,7 +30,7 @@ fn signatures_follow_the_launch_convention() {
         KS_GROUP_SIZE(8, 4, 1); int *a = (decltype(a))(ks_dynamic_local()); \
         float (*b) = (decltype(b))(ks_dynamic_local() + b_offset);\r\n} KS_END"
     );
-    assert_eq!(translation.group, Some([8, 4, 1]));
+    assert_eq!(translation.group.unwrap(), ["8", "4", "1"]);
 }
 
 #[test]

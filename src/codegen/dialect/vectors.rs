@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::edits::Edits;
 use super::names;
 use super::outline::Outline;
-use super::unit::Unit;
+use super::unit::{MAX_CHAIN, Unit};
 
 const HIDDEN: &str = "this may be a vector literal that macros put together; write its type and its values side by side, as in `(float4)(a, b, c, d)`";
 
@@ -137,10 +137,13 @@ fn rewrite_brackets(unit: &Unit<'_>, outline: &Outline, open: usize, edits: &mut
     while unit.text(end) == "##" {
         end += 2;
     }
-    if unit.text(close + 1) == "(" && unit.name(name) != 0 && end == close {
+    let is_cast = unit.name(name) != 0 && end + usize::from(unit.text(end) == "const") == close;
+    let vector =
+        is_cast && matches!(outline.resolve(unit, name..end)[..], [word] if names::is_vector(word));
+    if is_cast && (vector || unit.is_parameter(name)) && expands_to_list(unit, close + 1) {
+        edits.fault(&tokens[open], HIDDEN);
+    } else if is_cast && unit.text(close + 1) == "(" {
         let is_type = |at| matches!(outline.resolve(unit, at..at + 1)[..], [word] if names::is_scalar(word) || names::is_vector(word));
-        let vector =
-            matches!(outline.resolve(unit, name..close)[..], [word] if names::is_vector(word));
         let literal = if vector {
             !is_type(close + 2) || unit.text(close + 3) != ")"
         } else {
@@ -148,7 +151,7 @@ fn rewrite_brackets(unit: &Unit<'_>, outline: &Outline, open: usize, edits: &mut
         };
         if literal {
             edits.remove(&tokens[open..name]);
-            edits.remove(&tokens[close..=close]);
+            edits.remove(&tokens[end..=close]);
         }
     } else if unit.text(open - 1) != ")"
         && unit.text(open - 2) != "__attribute__"
@@ -177,6 +180,12 @@ fn rewrite_brackets(unit: &Unit<'_>, outline: &Outline, open: usize, edits: &mut
 fn ends_in_cast(unit: &Unit<'_>, last: usize) -> bool {
     let open = unit.partner(last);
     unit.text(last) == ")" && open < last && unit.name(open + 1) != 0 && unit.name(open - 1) == 0
+}
+
+/// Whether a macro stands here whose expansion starts with a list in brackets.
+fn expands_to_list(unit: &Unit<'_>, at: usize) -> bool {
+    let starts = std::iter::successors(Some(at), |&at| Some(unit.definition(at)?.body.start));
+    starts.skip(1).take(MAX_CHAIN).any(|at| unit.text(at) == "(" && is_list(unit, at))
 }
 
 /// Whether the brackets that open here hold commas, perhaps from a macro.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::super::diagnostic::suggestion;
+use super::super::dialect;
 use super::super::features::Features;
 use super::super::files::{Inputs, LIBRARY, MAX_DEPTH, Snippet};
 use super::super::includes::verbatim;
@@ -253,6 +254,10 @@ fn condition(entry: Node<'_>, spec: &Spec, complete: bool) -> Option<(Named, Vec
 fn constant(node: Node<'_>) -> Option<Constant> {
     let name = node.key_name();
     node.accept(name.check_everywhere("a constant"))?;
+    if dialect::is_built_in_function(&name.text) {
+        let problem = format!("`{}` cannot name a constant: it is a function of OpenCL", name.text);
+        return node.accept(Err(name.place.error(problem)));
+    }
     if !node.is_table() {
         return Some(Constant { name, ty: node.named()?, doc: None, example: None });
     }

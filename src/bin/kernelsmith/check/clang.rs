@@ -31,6 +31,7 @@ impl Clang {
     fn run(&self, text: &str) -> io::Result<Option<String>> {
         let mut child = Command::new(&self.0)
             .args(["-x", "cl", "-cl-std=CL1.2", "--target=spir64", "-fsyntax-only", "-w"])
+            .arg("-D__OPENCL_VERSION__=120")
             .args(["-ferror-limit=0", "-fno-caret-diagnostics", "-fno-color-diagnostics", "-"])
             .stdin(Stdio::piped())
             .stdout(Stdio::null())

@@ -91,7 +91,7 @@ __kernel void language(output out, __global const int *const ones, __constant fl
     CHECK(DIGITS4((quad_t)(4, 3, 2, one)), 4321);
     CHECK(DIGITS4((REAL4)(4, 3, 2, one)), 4321);
     CHECK(DIGITS4((JOIN(uint, 4))(4, 3, 2, one)), 4321);
-    CHECK(DIGITS4(MAKE(short4, 5, 6, 7, one)), 5671);
+    CHECK(DIGITS4(MAKE(short4, 5, 6, 7, one)) + DIGITS2((int2 const)(1, one + 1)), 5683);
     CHECK(DIGITS4((REAL4)(FOUR)), 1234);
     CHECK((int4)(5, 6, 7, 8).z, 7);
     CHECK(DIGITS4(reversed(given)), 8765);
