@@ -12,13 +12,30 @@ use crate::{Error, Result};
 ///
 /// A link is followed, and permissions are kept. A pipe or a device is written in place.
 pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace_with(path, false, write)
+}
+
+/// The same, but the draft is on the disk before it is renamed. One of the two files then outlasts a crash
+/// of the machine, and a full disk that the file system reports late.
+pub fn replace_durably(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    replace_with(path, true, write)
+}
+
+fn replace_with(
+    path: &Path,
+    durable: bool,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
     static DRAFTS: AtomicUsize = AtomicUsize::new(0);
-    let fill = |file: File| {
+    let fill = |file: &File| {
         let mut output = BufWriter::new(file);
         write(&mut output).and_then(|()| output.flush())
     };
     let written = match fs::metadata(path).ok() {
-        Some(old) if !old.is_file() => File::create(path).and_then(fill),
+        Some(old) if !old.is_file() => File::create(path).and_then(|file| fill(&file)),
         old => {
             let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
             let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
@@ -26,7 +43,8 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>
             File::create(&draft)
                 .and_then(|file| {
                     old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
-                    fill(file)
+                    fill(&file)?;
+                    if durable { file.sync_data() } else { Ok(()) }
                 })
                 .and_then(|()| fs::rename(&draft, &target))
                 .inspect_err(|_| drop(fs::remove_file(&draft)))
