@@ -15,6 +15,8 @@ mod element;
 mod error;
 #[doc(hidden)]
 pub mod file;
+#[cfg(feature = "flow")]
+pub mod flow;
 mod formula;
 #[cfg(feature = "vector")]
 pub mod kernels;

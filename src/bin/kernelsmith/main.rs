@@ -7,6 +7,8 @@ mod check;
 #[cfg(feature = "vector")]
 mod demo;
 mod devices;
+#[cfg(feature = "flow")]
+mod flow;
 mod inspect;
 #[cfg(feature = "sparse")]
 mod matrix;
@@ -36,6 +38,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a flow from a case file, to forces, pictures and VTK files.
+    #[cfg(feature = "flow")]
+    Flow(flow::Args),
     /// Run kernels that were built from specs, check their results, and show their files.
     #[cfg(feature = "vector")]
     Demo(demo::Args),
@@ -63,6 +68,8 @@ enum Command {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome: Result<Report, Failure> = match &cli.command {
+        #[cfg(feature = "flow")]
+        Command::Flow(args) => flow::run(args),
         #[cfg(feature = "vector")]
         Command::Demo(args) => demo::run(args),
         #[cfg(feature = "vector")]

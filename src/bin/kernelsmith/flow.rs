@@ -1,0 +1,116 @@
+//! `kernelsmith flow`
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use kernelsmith::Error;
+use kernelsmith::flow::{Case, Ending, Existing, Preview, Progress, Run, default_folder};
+use serde_json::json;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use crate::options::DeviceOption;
+use crate::report::{Failure, Report};
+
+/// The time between lines of progress where standard error is no terminal.
+const LOG_INTERVAL: Duration = Duration::from_secs(30);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The case file
+    case: PathBuf,
+    /// The folder for the results [default: CASE-results, or the next free number after that]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Show the voxelised bodies, the memory and the expected time, and run nothing
+    #[arg(long, conflicts_with_all = ["resume", "overwrite"])]
+    dry_run: bool,
+    /// Go on from the folder's checkpoint
+    #[arg(long, conflicts_with = "overwrite")]
+    resume: bool,
+    /// Remove the folder's earlier results
+    #[arg(long)]
+    overwrite: bool,
+    #[command(flatten)]
+    device: DeviceOption,
+}
+
+pub fn run(args: &Args) -> Result<Report, Failure> {
+    let case = Case::read(&args.case)?;
+    let existing = match (args.resume, args.overwrite) {
+        (true, _) => Existing::Resume,
+        (_, true) => Existing::Overwrite,
+        _ => Existing::Refuse,
+    };
+    let folder = args.out.clone().map_or_else(|| default_folder(&args.case, existing), Ok)?;
+    let device = args.device.open()?;
+    let mut report = if args.dry_run {
+        let preview = Preview::new(&device, &case)?;
+        let (picture, mut json) = (preview.save(&folder)?, preview.to_json());
+        json["picture"] = picture.to_string_lossy().into();
+        Report::new(json, format!("{preview}\n{} shows the bodies", picture.display()))
+    } else {
+        let mut run = Run::new(&device, &case, &folder, existing)?;
+        eprintln!("{:?} cells on {device}\n{}", case.domain.cells, run.flow().choices());
+        compute(&mut run)?
+    };
+    report.json["device"] = device.info().id().into();
+    Ok(report)
+}
+
+fn compute(run: &mut Run) -> Result<Report, Failure> {
+    // The first signal stops the run with a checkpoint, and a second Ctrl-C ends the process at once.
+    let stop = Arc::new(AtomicBool::new(false));
+    flag::register_conditional_default(SIGINT, stop.clone())?;
+    for signal in [SIGINT, SIGTERM] {
+        flag::register(signal, stop.clone())?;
+    }
+    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {msg}")?;
+    let (bar, mut logged) =
+        (ProgressBar::new(run.flow().choices().steps).with_style(style), Instant::now());
+    let outcome = run.watch(|Progress { step, time, mlups, remaining, .. }| {
+        let message = format!(
+            "{time:.3e} s, {mlups:.0} million updates a second, {:#} left",
+            HumanDuration(remaining)
+        );
+        if bar.is_hidden() && logged.elapsed() >= LOG_INTERVAL {
+            eprintln!("step {step}: {message}");
+            logged = Instant::now();
+        }
+        bar.set_position(step);
+        bar.set_message(message);
+        if stop.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    });
+    bar.finish_and_clear();
+
+    match outcome {
+        Ok(summary) => {
+            let can_resume = summary.ending == Ending::Interrupted && summary.checkpoint.is_some();
+            let text =
+                format!("{summary}{}", if can_resume { "\nadd --resume to go on" } else { "" });
+            Ok(Report {
+                json: summary.to_json(),
+                text,
+                success: matches!(summary.ending, Ending::Time | Ending::Steady),
+            })
+        }
+        Err(error @ Error::Diverged { step, .. }) => {
+            let time = step as f64 * run.flow().choices().time_step;
+            let text = format!(
+                "{error}. That was at {time:.3e} s; a higher `solver.speed` or `solver.smagorinsky` may help"
+            );
+            eprintln!("error: {text}");
+            let json = json!({ "ending": "diverged", "steps": step, "time": time, "error": text });
+            Ok(Report { json, text: "the flow diverged".to_owned(), success: false })
+        }
+        Err(error) => Err(error.into()),
+    }
+}

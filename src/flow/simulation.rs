@@ -1,0 +1,154 @@
+//! A simulation in SI units.
+
+use std::fmt;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::case::Slice;
+use super::model::{Model, blaming};
+use super::output::{Picture, draw_slice, write_vtk};
+use super::text::list;
+use super::{Case, Choices, Reading, Vector, dot, norm, probe};
+use crate::lbm::Simulation;
+use crate::{Device, Error, Result};
+
+/// A case on a device.
+pub struct Flow {
+    pub(super) model: Model,
+    pub(super) simulation: Simulation,
+}
+
+/// Averages over the fluid.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Totals {
+    /// The kinetic energy of a kilogram.
+    pub energy: f64,
+    /// The mean velocity.
+    pub velocity: Vector,
+    /// The highest speed.
+    pub max_speed: f64,
+}
+
+impl Flow {
+    /// Checks the case, voxelises its bodies, chooses how to compute it, and sets the initial field.
+    pub fn new(device: &Device, case: &Case) -> Result<Self> {
+        let mut flow = Self::at_rest(device, Model::new(device, case, None)?)?;
+        if let Some(initial) = flow.model.initial() {
+            flow.simulation.initialize(initial).map_err(blaming(case, "initial"))?;
+        }
+        Ok(flow)
+    }
+
+    pub(super) fn at_rest(device: &Device, model: Model) -> Result<Self> {
+        let simulation =
+            Simulation::new(device, model.setup()).map_err(blaming(&model.case, "solver"))?;
+        Ok(Self { model, simulation })
+    }
+
+    /// What it was made from.
+    pub fn case(&self) -> &Case {
+        &self.model.case
+    }
+
+    /// How it is computed.
+    pub fn choices(&self) -> &Choices {
+        &self.model.choices
+    }
+
+    /// The same flow in the lattice's units.
+    pub fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    /// The steps taken so far.
+    pub fn step(&self) -> u64 {
+        self.simulation.step()
+    }
+
+    /// The time that they reach.
+    pub fn time(&self) -> f64 {
+        self.time_of(self.step())
+    }
+
+    pub(super) fn time_of(&self, step: u64) -> f64 {
+        // Fifteen digits drop the rounding of the time step, so that a run ends at its stated time.
+        let time = step as f64 * self.model.units.time;
+        format!("{time:.14e}").parse().unwrap_or(time)
+    }
+
+    /// Takes this many steps. A flow that blows up stops with [`Error::Diverged`].
+    pub fn advance(&mut self, steps: u64) -> Result<()> {
+        self.simulation.advance(steps)
+    }
+
+    /// The force on each body, in the case's order; for a metre of depth in two dimensions.
+    pub fn forces(&self) -> Result<Vec<Vector>> {
+        let Model { census, units, .. } = &self.model;
+        let forces = if census.cells.is_empty() { Vec::new() } else { self.simulation.forces()? };
+        Ok(forces
+            .into_iter()
+            .zip(&census.cells)
+            .map(|(force, &cells)| units.force(force, cells))
+            .collect())
+    }
+
+    /// The flow at some points. It is interpolated, and extrapolated to walls.
+    pub fn probe(&self, points: &[Vector]) -> Result<Vec<Reading>> {
+        match points.iter().find(|point| !self.case().contains(&point[..])) {
+            Some(point) => {
+                Err(Error::Invalid(format!("the point {} is outside the domain", list(point))))
+            }
+            None => probe::read(self, points),
+        }
+    }
+
+    /// Sums on the device.
+    pub fn totals(&self) -> Result<Totals> {
+        let (totals, units) = (self.simulation.totals()?, &self.model.units);
+        let cells = totals.cells as f64;
+        Ok(Totals {
+            energy: totals.energy / cells * units.speed().powi(2),
+            velocity: units.velocity(totals.velocity.map(|sum| sum / cells)),
+            max_speed: totals.max_speed * units.speed(),
+        })
+    }
+
+    /// The share of the cells that are fluid.
+    pub fn porosity(&self) -> f64 {
+        self.model.porosity()
+    }
+
+    /// Darcy's permeability along the drive, in square metres, if a body force or a difference of pressures
+    /// alone drives the flow. It is a property of the sample once the flow is steady, and if it creeps.
+    pub fn permeability(&self) -> Result<Option<f64>> {
+        let (case, drive) = (self.case(), self.case().total_drive());
+        if norm(drive) == 0.0
+            || case.boundary.values().any(|face| face.velocity.iter().any(|&it| it != 0.0))
+        {
+            return Ok(None);
+        }
+        Ok(Some(
+            case.fluid.viscosity * self.porosity() * dot(self.totals()?.velocity, drive)
+                / dot(drive, drive),
+        ))
+    }
+
+    /// A picture of a slice, with its colour bar.
+    pub fn picture(&self, slice: &Slice) -> Result<Picture> {
+        self.case().check_slice("this slice", slice)?;
+        draw_slice(self, slice)
+    }
+
+    /// Writes velocity, pressure and the solid cells as a VTK image, some planes at a time.
+    pub fn write_vtk(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_vtk(self, path.as_ref())
+    }
+}
+
+impl fmt::Debug for Flow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.simulation.fmt(f)
+    }
+}
