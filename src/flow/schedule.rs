@@ -5,6 +5,8 @@ use super::model::Model;
 
 /// The records of forces for each of the totals, by default. Totals read the whole grid.
 const TOTALS: u64 = 10;
+/// A force on more wet faces than this, and than a hundredth of the cells, costs as much as the totals.
+const MANY_FACES: u64 = 100_000;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cadence {
@@ -55,10 +57,11 @@ impl Schedule {
             at_end: every != Some(Every::Switch(false)),
         };
         let (output, never) = (&case.output, Some(Every::Switch(false)));
+        let is_porous = model.census.faces > MANY_FACES.max(model.cells() / 100);
         Self {
             forces: cadence(
                 if case.bodies.is_empty() { never } else { output.forces },
-                Some(interval),
+                Some(if is_porous { TOTALS * interval } else { interval }),
             ),
             probes: cadence(
                 if case.probes.is_empty() { never } else { output.probes },

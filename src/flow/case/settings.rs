@@ -120,9 +120,9 @@ fn named<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Output {
-    /// By default every 48 steps, or 5,000 times in a longer run.
+    /// By default as often as the probes, or as the totals in a large porous sample.
     pub forces: Option<Every>,
-    /// By default as often as the forces.
+    /// By default every 48 steps, or 5,000 times in a longer run.
     pub probes: Option<Every>,
     /// Energy and mean velocity; by default a tenth as often.
     pub totals: Option<Every>,

@@ -14,14 +14,16 @@ const ROOM: [f64; 2] = [1200.0, 800.0];
 const MOST_PIXELS: f64 = 4096.0;
 /// The width and the height of the colour bar.
 const BAR: [usize; 2] = [560, 16];
+/// The cells that are read at a time.
+const BATCH: usize = 1 << 18;
 const SOLID: Colour = [110; 3];
 /// The share of the cells that may lie beyond each end of the colour bar, so that a few do not set it.
 const OUTLIERS: f64 = 0.005;
 
-/// A field in SI units, row by row. Solid cells have no value.
+/// A field in SI units, row by row. Solid cells have NaN.
 struct Layer {
     size: [usize; 2],
-    values: Vec<Option<f64>>,
+    values: Vec<f64>,
 }
 
 pub(in crate::flow) fn draw_slice(flow: &Flow, slice: &Slice) -> Result<Picture> {
@@ -100,11 +102,7 @@ fn tick_label(low: f64, high: f64, tick: usize) -> String {
 impl Layer {
     fn read(flow: &Flow, field: Field, normal: usize, plane: usize) -> Result<Self> {
         let ([a, b], cells, units) = (axes_across(normal), flow.case().cells(), &flow.model.units);
-        let around = |axis: usize| {
-            if axis == normal { plane as i64..plane as i64 + 1 } else { -1..cells[axis] as i64 + 1 }
-        };
-        let patch = Patch::read(&flow.simulation, std::array::from_fn(around))?;
-        let value = |index: usize| {
+        let value = |patch: &Patch, index: usize| {
             let mut cell = [plane as i64; 3];
             (cell[a], cell[b]) = ((index % cells[a]) as i64, (index / cells[a]) as i64);
             let own = patch.get(cell)?;
@@ -124,16 +122,25 @@ impl Layer {
                 Field::Vorticity => (slope(v, u) - slope(u, v)) / units.time,
             })
         };
-        Ok(Self {
-            size: [cells[a], cells[b]],
-            values: (0..cells[a] * cells[b]).map(value).collect(),
-        })
+        let (mut values, batch) =
+            (Vec::with_capacity(cells[a] * cells[b]), BATCH.div_ceil(cells[a]));
+        for first in (0..cells[b]).step_by(batch) {
+            let end = cells[b].min(first + batch);
+            let mut around = [0; 3].map(|_| plane as i64..plane as i64 + 1);
+            (around[a], around[b]) = (-1..cells[a] as i64 + 1, first as i64 - 1..end as i64 + 1);
+            let patch = Patch::read(&flow.simulation, around)?;
+            values.extend(
+                (first * cells[a]..end * cells[a])
+                    .map(|index| value(&patch, index).unwrap_or(f64::NAN)),
+            );
+        }
+        Ok(Self { size: [cells[a], cells[b]], values })
     }
 
     /// Round ends for the colour bar. Speed starts at 0, and vorticity has 0 in the middle.
     fn range(&self, field: Field) -> [f64; 2] {
         let mut values: Vec<f64> =
-            self.values.iter().flatten().copied().filter(|it| it.is_finite()).collect();
+            self.values.iter().copied().filter(|it| it.is_finite()).collect();
         let last = values.len().saturating_sub(1) as f64;
         let mut quantile = |share: f64| match values.is_empty() {
             true => 0.0,
@@ -165,7 +172,8 @@ impl Layer {
         let (columns, mut sum, mut wet) = (pair(x, self.size[0]), 0.0, 0.0);
         for (row, up) in pair(y, self.size[1]) {
             for (column, across) in columns {
-                if let Some(value) = self.values[row * self.size[0] + column] {
+                let value = self.values[row * self.size[0] + column];
+                if !value.is_nan() {
                     (sum, wet) = (sum + up * across * value, wet + up * across);
                 }
             }
