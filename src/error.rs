@@ -65,6 +65,14 @@ pub enum Error {
         /// One of the first cells with such a density.
         cell: [usize; 3],
     },
+    /// One of the [ranks](crate::ranks::Ranks::together) that share the work has failed.
+    #[error("rank {rank}: {message}")]
+    Rank {
+        /// The lowest rank that failed of itself.
+        rank: usize,
+        /// The text of its error.
+        message: String,
+    },
     /// Any other input is wrong.
     #[error("{0}")]
     Invalid(String),

@@ -25,6 +25,7 @@ pub mod krylov;
 #[cfg(feature = "lbm")]
 pub mod lbm;
 mod limits;
+pub mod ranks;
 mod scalar;
 #[cfg(feature = "sparse")]
 pub mod sparse;

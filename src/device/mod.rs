@@ -38,6 +38,8 @@ pub use arguments::Arguments;
 pub use buffer::{Buffer, Readable, View, ViewMut, Writable};
 pub use grid::MAX_STRIDED_GROUPS;
 pub use handle::{Device, MemoryUse};
+#[cfg(all(feature = "host", feature = "mpi"))]
+pub(crate) use host::share_processors;
 pub use info::{BackendKind, DeviceInfo};
 pub use kernel::Kernel;
 pub use profile::{KernelProfile, Profile};

@@ -39,14 +39,19 @@ impl Device {
     /// The device that `KERNELSMITH_DEVICE` names, if that is set. Otherwise a GPU through `hip`,
     /// else a GPU through `opencl`, else `host`, else any OpenCL device.
     pub fn best() -> Result<Self> {
+        Self::best_in_turn(0)
+    }
+
+    /// As [`best`](Self::best), for one of several processes that take the GPUs in turn.
+    pub(crate) fn best_in_turn(turn: usize) -> Result<Self> {
         if let Some(id) = std::env::var_os(CHOICE).filter(|id| !id.is_empty()) {
-            return Self::open(&id.to_string_lossy())
+            return Self::open_in_turn(&id.to_string_lossy(), turn)
                 .map_err(|error| Error::NoDevice(format!("{CHOICE}: {error}")));
         }
         let mut causes: Vec<String> = Vec::new();
         let preferred = BackendKind::ALL.into_iter().map(|kind| (kind, kind != BackendKind::Host));
         for (kind, gpu_only) in preferred.chain([(BackendKind::OpenCl, false)]) {
-            match Self::open_first(kind, gpu_only) {
+            match Self::open_first(kind, gpu_only, turn) {
                 Ok(device) => return Ok(device),
                 Err(error) if gpu_only && kind == BackendKind::OpenCl => drop(error),
                 Err(error) => causes.push(format!("\n  {kind}: {error}")),
@@ -58,6 +63,11 @@ impl Device {
     /// Opens `host`, `hip`, `opencl`, or one device of a back end, such as `opencl:1`. Without a
     /// number, a GPU is preferred. Each call makes a new queue, which has buffers of its own.
     pub fn open(id: &str) -> Result<Self> {
+        Self::open_in_turn(id, 0)
+    }
+
+    /// As [`open`](Self::open), for one of several processes that take the GPUs in turn.
+    pub(crate) fn open_in_turn(id: &str, turn: usize) -> Result<Self> {
         let unknown = || {
             Error::NoDevice(format!(
                 "`{id}` names no device; write `host`, `opencl`, `hip`, or the like of `opencl:1`"
@@ -71,7 +81,7 @@ impl Device {
             .into_iter()
             .find(|kind| kind.name().eq_ignore_ascii_case(name))
             .ok_or_else(unknown)?;
-        let Some(index) = index else { return Self::open_first(kind, false) };
+        let Some(index) = index else { return Self::open_first(kind, false, turn) };
         let (list, open) = entry_points(kind)?;
         let found: Vec<String> = list()?.iter().map(DeviceInfo::to_string).collect();
         if index >= found.len() {
@@ -83,10 +93,15 @@ impl Device {
         open(index).map(Self::new)
     }
 
-    fn open_first(kind: BackendKind, gpu_only: bool) -> Result<Self> {
+    fn open_first(kind: BackendKind, gpu_only: bool, turn: usize) -> Result<Self> {
         let (list, open) = entry_points(kind)?;
         let found = list()?;
-        let chosen = found.iter().find(|info| info.gpu).or(found.first().filter(|_| !gpu_only));
+        let chosen = found
+            .iter()
+            .filter(|info| info.gpu)
+            .cycle()
+            .nth(turn)
+            .or(found.first().filter(|_| !gpu_only));
         let chosen = chosen.ok_or_else(|| Error::NoDevice(format!("{kind} finds no device")))?;
         open(chosen.index).map(Self::new)
     }

@@ -10,6 +10,7 @@ mod devices;
 #[cfg(feature = "flow")]
 mod flow;
 mod inspect;
+mod launch;
 #[cfg(feature = "sparse")]
 mod matrix;
 mod new;
@@ -22,6 +23,7 @@ mod solve;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use kernelsmith::ranks::Ranks;
 
 use report::{Failure, Report};
 
@@ -65,9 +67,38 @@ enum Command {
     Schema,
 }
 
+impl Command {
+    /// Whether it shares its work among the ranks of an MPI job.
+    fn spans_ranks(&self) -> bool {
+        match self {
+            #[cfg(feature = "krylov")]
+            Self::Solve(_) => false,
+            _ => false,
+        }
+    }
+}
+
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let outcome: Result<Report, Failure> = match &cli.command {
+    launch::run(|ranks| {
+        let parsed = Cli::try_parse();
+        let outcome =
+            ranks.together(|| run(&parsed.as_ref().map_err(ToString::to_string)?.command, ranks));
+        match parsed {
+            _ if !ranks.is_root() => ExitCode::SUCCESS,
+            Ok(cli) => report::finish(outcome, cli.json),
+            Err(usage) => {
+                _ = usage.print();
+                ExitCode::from(usage.exit_code() as u8)
+            }
+        }
+    })
+}
+
+fn run(command: &Command, ranks: &Ranks) -> Result<Report, Failure> {
+    if ranks.size() > 1 && !command.spans_ranks() {
+        return Err("only `flow` and `solve` work across ranks; run this without mpirun".into());
+    }
+    match command {
         #[cfg(feature = "flow")]
         Command::Flow(args) => flow::run(args),
         #[cfg(feature = "vector")]
@@ -83,6 +114,5 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Schema => schema::run(),
-    };
-    report::finish(outcome, cli.json)
+    }
 }

@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(feature = "vector"), allow(dead_code))]
 
+use kernelsmith::ranks::Ranks;
 use kernelsmith::{Device, Result};
 
 /// The `--device` option.
@@ -14,6 +15,11 @@ pub struct DeviceOption {
 
 impl DeviceOption {
     pub fn open(&self) -> Result<Device> {
-        self.device.as_deref().map_or_else(Device::best, Device::open)
+        self.open_on(&Ranks::single())
+    }
+
+    /// This rank's device.
+    pub fn open_on(&self, ranks: &Ranks) -> Result<Device> {
+        ranks.device(self.device.as_deref())
     }
 }

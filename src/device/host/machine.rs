@@ -3,11 +3,21 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{env, fs, thread};
 
 use crate::{Error, Result};
 
 const MAX_THREADS: usize = 1024;
+
+/// The processes that compute on the same processors as this one.
+static SHARERS: AtomicUsize = AtomicUsize::new(1);
+
+/// Leaves this process its share of the processors, unless the number of threads is set or settled.
+#[cfg(feature = "mpi")]
+pub(crate) fn share_processors(processes: usize) {
+    SHARERS.fetch_max(processes, Relaxed);
+}
 
 /// The number of threads to compute on, which the first call settles for the process.
 pub(super) fn threads() -> Result<usize> {
@@ -19,7 +29,8 @@ pub(super) fn threads() -> Result<usize> {
                 "KERNELSMITH_THREADS is `{text}`, but must be a number from 1 to {MAX_THREADS}"
             ));
         }
-        let all = || thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MAX_THREADS);
+        let all = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let all = || (all() / SHARERS.load(Relaxed)).clamp(1, MAX_THREADS);
         Ok(env::var("RAYON_NUM_THREADS").ok().and_then(|text| count(&text)).unwrap_or_else(all))
     };
     THREADS.get_or_init(choose).clone().map_err(Error::Invalid)

@@ -15,6 +15,9 @@ mod regions;
 mod scratch;
 mod stacks;
 
+#[cfg(feature = "mpi")]
+pub(crate) use machine::share_processors;
+
 use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
