@@ -207,7 +207,7 @@ impl Builder {
         }) {
             let (spec, found) = spec::read(inputs, features, path);
 
-            mistakes.extend(features.check(&spec));
+            mistakes.extend(features.check(&spec, inputs));
             // What follows from a half-read spec would only mislead.
             specs.extend((!spec.kernels.is_empty() && found.is_empty()).then_some((spec, path)));
             mistakes.extend(found);

@@ -6,6 +6,7 @@ use std::path::Path;
 use toml::de::{DeTable, DeValue};
 
 use super::Diagnostic;
+use super::files::{Inputs, LIBRARY};
 use super::spec::{Named, Spec};
 
 /// The features of the crate that is being built.
@@ -36,15 +37,19 @@ impl Features {
             .filter(|name| self.enabled.as_ref().is_some_and(|on| !on.contains(*name)))
     }
 
-    /// Features of `spec` that the crate does not have, and that so could never be on.
-    pub fn check(&self, spec: &Spec) -> Vec<Diagnostic> {
+    /// Features of `spec` that the crate does not have, and that so could never be on. Those that
+    /// it takes over from the library's specs are simply off.
+    pub fn check(&self, spec: &Spec, inputs: &Inputs) -> Vec<Diagnostic> {
         let Some(declared) = &self.declared else { return Vec::new() };
         let named =
             [&spec.feature].into_iter().chain(spec.kernels.iter().map(|kernel| &kernel.feature));
         let named = named.chain(spec.rules.iter().map(|rule| &rule.feature));
         let named =
             named.chain(spec.axes.iter().flat_map(|axis| &axis.values).map(|value| &value.feature));
-        let unknown = named.flatten().filter(|feature| !declared.contains(&feature.text));
+        let own = named
+            .flatten()
+            .filter(|feature| !inputs.portable(&feature.place.file).starts_with(LIBRARY));
+        let unknown = own.filter(|feature| !declared.contains(&feature.text));
         unknown.map(|feature| feature.unknown("Cargo feature", declared)).collect()
     }
 }
