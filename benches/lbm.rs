@@ -194,7 +194,7 @@ fn tiles(device: &Device) -> Result<()> {
         let default = simulation.plan().tile;
         for (tile, time) in simulation.tune(4)? {
             let mark = if Some(tile) == default { " (default)" } else { "" };
-            let shape = format!("{} x {} x {}", tile.width, tile.height, tile.depth);
+            let shape = format!("{} x {}", tile.width, tile.height);
             table.row(&[
                 format!("{storage} {collision}"),
                 shape,

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::array::{Untyped, Value};
 use super::links::Kinds;
+use super::shape::Scheme;
 use super::table::Table;
 use super::tile::MAX_STEPS;
 use super::{Pattern, Plan, Setup, Tile};
@@ -137,6 +138,11 @@ impl Case {
         Self { device: device.clone(), setup, table, plan, kinds, drive, model, jobs, passes }
     }
 
+    pub fn scheme(&self) -> Scheme<'_> {
+        let Self { setup, table, plan, device, .. } = self;
+        Scheme { setup, table, pattern: plan.pattern, moments: plan.moments, device: device.info() }
+    }
+
     pub fn set_tile(&mut self, tile: Tile) {
         (self.plan.tile, self.passes) = (Some(tile), Default::default());
     }
@@ -148,6 +154,11 @@ impl Case {
     /// Whether one work-item should take a whole row, as the device does not vectorise across work-items that wrap.
     pub fn sweeps(&self) -> bool {
         self.device.info().backend == BackendKind::Host
+    }
+
+    /// Whether two steps can share one pass over memory although the pattern is not fused.
+    pub fn pairs_steps(&self) -> bool {
+        self.sweeps() && self.plan.pattern.grids() == 1 && self.plan.slabs() == 1
     }
 
     /// The kernel that takes this many steps at once, from `step` on.
@@ -210,6 +221,9 @@ impl Case {
             ("steps" | "is_odd", _) => form,
             ("threads", Some(tile)) => tile.threads(),
             ("tile_x", Some(tile)) => tile.width,
+            ("rings", Some(tile)) => tile.rings(self.scheme())[0],
+            ("has_inbox", Some(tile)) => tile.inbox.into(),
+            ("has_calm", Some(tile)) => tile.calm_loop.into(),
             ("sets", Some(tile)) => 1 + usize::from(tile.double_buffered),
 
             _ => return Err(Error::Invalid(format!("a simulation has no constant `{name}`"))),

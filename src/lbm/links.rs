@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::geometry::along;
 use super::rule::{RULED, Rule, SOLID};
+use super::schedule::Terrain;
 use super::shape::Shape;
 use super::table::Table;
-use super::{Boundary, Dispatch, Setup, require};
+use super::{Boundary, Dispatch, Pattern, Setup, require};
 use crate::{Buffer, Error, Result};
 
 /// The cells that are classified before their words go to the device.
@@ -39,6 +40,7 @@ pub(super) struct Links {
     pub touched: Vec<u8>,
     /// The fluid cells, if the dispatch lists them.
     pub fluid: Vec<u32>,
+    pub terrain: Terrain,
     known: HashMap<(Vec<u32>, Vec<u64>), u32>,
 }
 
@@ -78,6 +80,9 @@ impl Links {
             if listed {
                 let cells = block.iter().zip((first * area) as u32..);
                 links.fluid.extend(cells.filter(|(word, _)| **word != SOLID).map(|(_, cell)| cell));
+            }
+            if shape.pattern == Pattern::Fused {
+                links.terrain.extend(&block, shape.size[0]);
             }
             words.slice_mut(first * area..layers.end * area)?.write(&block)?;
         }

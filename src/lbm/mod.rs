@@ -25,6 +25,7 @@ mod links;
 mod observe;
 mod plan;
 mod rule;
+mod schedule;
 mod setup;
 mod shape;
 mod simulation;

@@ -104,7 +104,7 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn scheme(&self, pattern: Pattern) -> Scheme<'_> {
         let moments = pattern == Pattern::Fused && self.setup.kernels.keeps_moments(self.setup);
-        Scheme { setup: self.setup, table: self.table, pattern, moments }
+        Scheme { setup: self.setup, table: self.table, pattern, moments, device: self.device }
     }
 
     /// The patterns to try, the fastest first.
@@ -115,7 +115,7 @@ impl Planner<'_> {
         let wanted = match setup.pattern {
             Some(pattern) => vec![pattern],
             None if !device.gpu => vec![Pattern::Aa],
-            None if plain && Tile::pays(self.scheme(Pattern::Fused), device) => {
+            None if plain && Tile::pays(self.scheme(Pattern::Fused)) => {
                 vec![Pattern::Fused, Pattern::Ab, Pattern::Aa]
             }
             None => vec![Pattern::Ab, Pattern::Aa],
@@ -158,7 +158,7 @@ impl Planner<'_> {
     fn plan(&self, pattern: Pattern, size: [usize; 3]) -> Result<Plan> {
         let (scheme, grid) = (self.scheme(pattern), self.table.swap(size));
         let fused = pattern == Pattern::Fused;
-        let tile = fused.then(|| Tile::choose(scheme, self.device, grid)).transpose()?;
+        let tile = fused.then(|| Tile::choose(scheme, grid)).transpose()?;
         let shapes = self.cut(scheme, grid, tile.map_or(1, |tile| tile.steps))?;
         let value = pattern.grids() * self.setup.storage.bytes();
         let bytes = shapes.iter().map(|it| (it.len * value + it.cells() * self.extras()) as u64);

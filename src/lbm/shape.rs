@@ -4,9 +4,14 @@ use std::ops::Range;
 
 use super::table::Table;
 use super::{Dispatch, Layout, Order, Pattern, Setup};
+use crate::{BackendKind, DeviceInfo};
 
 /// Rows start on multiples of this many bytes: a sector of a GPU's cache.
 const SECTOR: usize = 32;
+/// A line of that cache.
+const CACHE_LINE: usize = 128;
+/// The bytes that a CPU core can count on in its own cache.
+const CORE_CACHE: usize = 1 << 19;
 /// Arrays start on multiples of this many elements.
 const LINE: usize = 64;
 
@@ -18,6 +23,7 @@ pub(super) struct Scheme<'a> {
     pub pattern: Pattern,
     /// Whether it stores moments in place of populations.
     pub moments: bool,
+    pub device: &'a DeviceInfo,
 }
 
 impl Scheme<'_> {
@@ -49,7 +55,7 @@ pub(super) struct Shape {
     fields: usize,
     moments: bool,
     walls: bool,
-    pattern: Pattern,
+    pub pattern: Pattern,
     /// Whether work-items follow padded rows.
     by_rows: bool,
 }
@@ -61,7 +67,7 @@ impl Shape {
         owned: Range<usize>,
         halo: [usize; 2],
     ) -> Self {
-        let Scheme { setup, table, pattern, moments } = scheme;
+        let Scheme { setup, table, pattern, moments, device } = scheme;
         let size = [grid[0], grid[1], owned.len() + halo[0] + halo[1]];
         let mut wraps = table.swap([0, 1, 2].map(|axis| setup.is_periodic(axis)));
         wraps[2] &= halo == [0; 2];
@@ -73,21 +79,37 @@ impl Shape {
             _ if moments => size,
             _ => period,
         };
-        if setup.layout == Layout::Soa && setup.order == Order::X {
-            extent[0] = extent[0].next_multiple_of(SECTOR / setup.storage.bytes());
+        let in_rows = setup.layout == Layout::Soa && setup.order == Order::X;
+        if in_rows {
+            let [sectors, lines] = [SECTOR, CACHE_LINE]
+                .map(|bytes| extent[0].next_multiple_of(bytes / setup.storage.bytes()));
+            // The patterns that are chosen for their memory stay as small as they can.
+            let roomy = matches!(pattern, Pattern::Ab | Pattern::Sss) && 8 * lines <= 9 * extent[0];
+            extent[0] = if roomy { lines } else { sectors };
         }
 
         let ([x, y, z], fields) = (extent, scheme.fields());
         let cell = if setup.layout == Layout::Aos { fields } else { 1 };
-        let stride = match (pattern, setup.order) {
-            (Pattern::Fused, _) => [1 + usize::from(moments), fields * x, y * fields * x],
+        // A GPU's memory is faster if the arrays take turns row by row. The kernels then count all
+        // elements in 32 bits.
+        let interleaved = match pattern {
+            Pattern::Fused => true,
+            Pattern::Sss => false,
+            Pattern::Ab | Pattern::Aa => {
+                in_rows
+                    && device.backend != BackendKind::Host
+                    && fields * x * y * z <= u32::MAX as usize
+            }
+        };
+        let stride = match (interleaved, setup.order) {
+            (true, _) => [1 + usize::from(moments), fields * x, y * fields * x],
             (_, Order::X) => [cell, x * cell, y * x * cell],
             (_, Order::Z) => [y * z * cell, z * cell, cell],
         };
         let reach = if pattern == Pattern::Sss { stride.iter().sum() } else { 0usize };
         let margin = reach.next_multiple_of(LINE);
-        let (spacing, len) = match (pattern, setup.layout) {
-            (Pattern::Fused, _) => (x, fields * x * y * z),
+        let (spacing, len) = match (interleaved, setup.layout) {
+            (true, _) => (x, fields * x * y * z),
             (_, Layout::Aos) => (1, fields * x * y * z),
             (_, Layout::Soa) => {
                 // An odd number of lines keeps the arrays out of each other's cache sets.
@@ -127,6 +149,13 @@ impl Shape {
         (self.owned.start + local + layers - self.halo[0]) % layers
     }
 
+    /// The place of a coordinate that may lie outside, unless it is beyond a closed face.
+    pub fn wrapped(&self, axis: usize, at: isize) -> Option<usize> {
+        let cells = self.size[axis] as isize;
+        (self.period[axis] == self.size[axis] || (0..cells).contains(&at))
+            .then(|| at.rem_euclid(cells) as usize)
+    }
+
     /// The cell with a number, in the whole grid.
     pub fn cell(&self, number: usize, layers: usize) -> [usize; 3] {
         let [nx, ny, _] = self.size;
@@ -136,6 +165,15 @@ impl Shape {
     /// The items of the one-step kernel in a layer, if it covers the whole domain.
     pub fn items_in_layer(&self) -> usize {
         if self.by_rows { self.extent[0] * self.size[1] } else { self.area() }
+    }
+
+    /// The rows along y and z that a CPU's thread takes at a time. Two of its layers should stay in the
+    /// core's cache, and each thread should get a few such bundles.
+    pub fn bundle(&self, scheme: Scheme<'_>, layers: usize) -> [usize; 2] {
+        let (row, ny) = (self.size[0] * self.fields * scheme.setup.storage.bytes(), self.size[1]);
+        let across = ny.div_ceil((CORE_CACHE / 2 / row).max(16));
+        let deep = (4 * scheme.device.compute_units.max(1)).div_ceil(across);
+        [ny.div_ceil(across), layers.div_ceil(deep).max(4)]
     }
 
     /// The control structure before an even or an odd step: see `map.hbs`.

@@ -121,7 +121,9 @@ impl Simulation {
         let target = self.step.saturating_add(steps);
         let length = self.case.plan.steps_per_pass() as u64;
         while self.step < target {
-            let end = (self.committed / length + 1) * length;
+            let paired =
+                self.case.pairs_steps() && self.step.is_multiple_of(2) && target - self.step >= 2;
+            let end = (self.committed / length + 1) * length + u64::from(paired);
             self.step = end.min(target);
             for slab in &mut self.slabs {
                 let steps = (self.step - self.committed) as usize;
@@ -130,7 +132,7 @@ impl Simulation {
             if self.step == end {
                 self.commit()?;
             }
-            if self.step % CHECK_STEP == 0 && self.step < target {
+            if self.step.is_multiple_of(CHECK_STEP) && self.step < target {
                 self.check()?;
             }
         }
@@ -145,7 +147,7 @@ impl Simulation {
         self.committed = self.step;
         self.slabs.iter_mut().for_each(|slab| slab.commit(self.case.plan.pattern));
         self.exchange()?;
-        if self.step % COMMON_STEP == 0 {
+        if self.step.is_multiple_of(COMMON_STEP) {
             for slab in &mut self.slabs {
                 slab.settle(&self.case, self.step, COMMON_STEP as f64)?;
             }

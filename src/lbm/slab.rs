@@ -3,14 +3,16 @@
 //! Every launch here is sound for one reason: the slab's [`Shape`] sized its buffers, wrote its maps and
 //! gave the kernels their constants, and [`Links`] numbered only cells and rules that exist.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 
 use super::array::{Array, Untyped, Value};
 use super::kernels::{Case, Job};
 use super::links::{Kinds, Links};
+use super::schedule::{Scheduler, Terrain};
 use super::shape::Shape;
 use super::table::Table;
-use super::{Dispatch, Order, Pattern, Setup};
+use super::{Dispatch, Order, Pattern, Setup, Tile};
 use crate::device::Arguments;
 use crate::{Buffer, Device, Result};
 
@@ -38,6 +40,9 @@ pub(super) struct Slab {
     contacts: Buffer<u32>,
     /// The body of each contact.
     pub touched: Vec<u8>,
+    terrain: Terrain,
+    /// The fused kernel's tasks for each range of layers.
+    tasks: HashMap<(Tile, Range<usize>), Buffer<i32>>,
 }
 
 /// The buffers that describe the case.
@@ -126,6 +131,8 @@ impl Slab {
             targets: links.levels,
             contacts: device.upload(links.contacts.as_flattened())?,
             touched: links.touched,
+            terrain: links.terrain,
+            tasks: HashMap::new(),
             shape,
         })
     }
@@ -153,13 +160,36 @@ impl Slab {
         inner.start.saturating_sub(reach)..self.shape.size[2].min(inner.end + reach)
     }
 
-    /// Takes `steps` from `step` on, in some of the layers of [`Self::updated`].
+    /// Takes `steps` from `step` on, in some of the layers of [`Self::updated`]. The fused pattern takes up
+    /// to its tile's, and the others one; or two, in all layers of a slab that [`Case::pairs_steps`].
     pub fn pass(
         &mut self,
         case: &Case,
         step: u64,
         steps: usize,
         layers: Range<usize>,
+    ) -> Result<()> {
+        if let Some(tile) = case.plan.tile
+            && let Entry::Vacant(entry) = self.tasks.entry((tile, layers.clone()))
+        {
+            let (rings, slots) = (tile.rings(case.scheme()), tile.slots(case.scheme()));
+            let scheduler =
+                Scheduler { shape: &self.shape, terrain: &self.terrain, tile, rings, slots };
+            entry.insert(case.device.upload(scheduler.tasks(layers.clone()).as_flattened())?);
+        }
+        let phases = if case.sweeps() && steps == 2 { 1..3 } else { 0..1 };
+        phases
+            .into_iter()
+            .try_for_each(|phase| self.launch(case, step, steps, layers.clone(), phase))
+    }
+
+    fn launch(
+        &mut self,
+        case: &Case,
+        step: u64,
+        steps: usize,
+        layers: Range<usize>,
+        phase: usize,
     ) -> Result<()> {
         let (shape, kernel) = (&self.shape, case.pass(step, steps)?);
         let in_place = case.plan.pattern.grids() == 1;
@@ -176,14 +206,13 @@ impl Slab {
         list.value(&step).write(&mut self.fault);
 
         if let Some(tile) = case.plan.tile {
-            let [across, down] = tile.interior(steps, case.plan.moments, case.table.planar);
-            let [nx, ny, nz] = shape.size;
-            let depth = tile.depth.max(layers.len().div_ceil(case.device.info().max_groups[2]));
-            let shelved = tile.shelved(&case.table);
-            tiling = counts([nz, depth, nx.div_ceil(across), ny.div_ceil(down), shelved]);
-            list.value(&period).counts(&range).counts(&tiling);
+            tiling = counts([shape.size[2], tile.room(case.scheme()), 0]);
+            let tasks = &self.tasks[&(tile, layers)];
+            list.value(&period).value(&tiling[0]).read(tasks).value(&tiling[1]);
         } else if case.sweeps() {
-            list.value(&flag).counts(&range).read(now).read(next);
+            let [height, depth] = shape.bundle(case.scheme(), layers.len());
+            tiling = counts([height, depth, phase]);
+            list.value(&flag).counts(&range).read(now).read(next).counts(&tiling);
         } else {
             let outer = shape.stride[if case.setup.order == Order::X { 2 } else { 0 }];
             strides = [shape.stride[1], outer, shape.spacing].map(|stride| stride as i64);

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use super::shape::Scheme;
-use super::{Pattern, Simulation, Tile};
+use super::{Simulation, Tile};
 use crate::Result;
 
 impl Simulation {
-    /// Times a pass with the present tile and with the `others` that promise most, and keeps the
+    /// Times a pass with the present tile and with up to `others` more, and keeps the
     /// fastest. Gives each tile with its time, the fastest first; nothing unless the pattern is fused.
     ///
     /// No result changes. Each tile costs a compilation, so hand the winner to later runs as
@@ -16,18 +15,7 @@ impl Simulation {
         let Some(present) = self.plan().tile else { return Ok(Vec::new()) };
         self.advance(0)?;
         let case = &self.case;
-        let scheme = Scheme {
-            setup: &case.setup,
-            table: &case.table,
-            pattern: Pattern::Fused,
-            moments: case.plan.moments,
-        };
-        let mut tiles = Tile::ranked(
-            scheme,
-            case.device.info(),
-            case.table.swap(case.setup.size),
-            present.steps,
-        );
+        let mut tiles = present.alternatives(case.scheme(), case.table.swap(case.setup.size));
         tiles.retain(|tile| *tile != present);
         tiles.truncate(others);
         tiles.push(present);

@@ -3,7 +3,7 @@
 use kernelsmith::lbm::Collision::{Bgk, Regularized, Trt};
 use kernelsmith::lbm::Lattice::{D2Q9, D3Q7, D3Q19, D3Q27};
 use kernelsmith::lbm::Storage::{F16, F32, F64};
-use kernelsmith::lbm::{Collision, Lattice, Pattern, Storage};
+use kernelsmith::lbm::{Collision, Lattice, Pattern, Storage, Tile};
 use kernelsmith::{Device, Result, device_test};
 
 use crate::cases::Flow::{Cavity, Periodic, Tunnel};
@@ -71,6 +71,34 @@ device_test! {
         setup.pattern = Some(Pattern::Fused);
         setup.tile = Some(small_tile(lattice, steps, collision != Bgk));
         check(device, &setup, &expected(&setup))
+    }
+
+    fn planes_far_from_boundaries_take_their_own_loop(
+        device: &Device,
+        #[values((Bgk, true), (Regularized, false))] variant: (Collision, bool),
+    ) -> Result<()> {
+        let (collision, sponge) = variant;
+        let mut setup = Tunnel.setup(D2Q9, collision, F32);
+        setup.sponges.truncate(sponge.into());
+        setup.pattern = Some(Pattern::Fused);
+        setup.tile = Some(Tile { depth: None, calm_loop: true, ..small_tile(D2Q9, 2, true) });
+        check(device, &setup, &expected(&setup))
+    }
+
+    fn long_rows_where_none_needs_compiling(
+        device: &Device,
+        #[values((D2Q9, [291, 9, 1]), (D2Q9, [32, 9, 1]), (D3Q19, [67, 5, 9]))] grid: (Lattice, [usize; 3]),
+    ) -> Result<()> {
+        for flow in Flow::ALL.into_iter().filter(|_| !compiles(device)) {
+            let mut setup = flow.setup(grid.0, Trt, F32);
+            setup.size = grid.1;
+            let reference = expected(&setup);
+            for pattern in [Pattern::Ab, Pattern::Aa, Pattern::Sss] {
+                setup.pattern = Some(pattern);
+                check(device, &setup, &reference)?;
+            }
+        }
+        Ok(())
     }
 
     fn a_gpu_fuses_every_lattice_with_its_default_tile(

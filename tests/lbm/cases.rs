@@ -79,7 +79,15 @@ impl Flow {
 /// A tile so small that these grids need several along each axis.
 pub fn small_tile(lattice: Lattice, steps: usize, double_buffered: bool) -> Tile {
     let height = if lattice == Lattice::D2Q9 { 1 } else { 2 * steps + 3 };
-    Tile { steps, width: 2 * steps + 6, height, depth: 5, double_buffered }
+    Tile {
+        steps,
+        width: 2 * steps + 6,
+        height,
+        depth: Some(5),
+        double_buffered,
+        inbox: double_buffered,
+        calm_loop: false,
+    }
 }
 
 /// A start with no symmetry.

@@ -5,6 +5,7 @@
 mod agreement;
 mod boundaries;
 mod cases;
+mod large;
 mod physics;
 mod reference;
 mod refusals;

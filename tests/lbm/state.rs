@@ -202,7 +202,7 @@ device_test! {
         tuned.advance(3)?;
         let before = tuned.fields()?;
         let times = tuned.tune(2)?;
-        assert!(times.len() == 3 && tuned.plan().tile == Some(times[0].0) && tuned.fields()? == before);
+        assert!(times.len() > 1 && tuned.plan().tile == Some(times[0].0) && tuned.fields()? == before);
         tuned.advance(STEPS - 3)?;
         assert!(tuned.fields()? == finished(device, &setup)?.fields()?);
         Ok(())
