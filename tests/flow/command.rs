@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
+use kernelsmith::{Device, device_test};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -18,8 +19,9 @@ fn folder_with(more: &str) -> TempDir {
 
 /// Starts the command from a shell, after `before`.
 fn start(folder: &Path, before: &str, options: &str) -> Child {
-    let script = format!("{before}\nexec \"$0\" flow a.toml --json --device host {options}");
+    let script = format!("{before}\nexec \"$0\" flow a.toml --json {options}");
     let mut shell = Command::new("sh");
+    shell.env("KERNELSMITH_DEVICE", "host");
     shell.current_dir(folder).args(["-c", &script, env!("CARGO_BIN_EXE_kernelsmith")]);
     shell.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
@@ -92,27 +94,17 @@ fn the_status_tells_bad_input_from_a_failed_flow() {
     assert_eq!(run(wild, 1)["ending"], "diverged");
 }
 
-#[test]
-fn ctrl_c_writes_a_checkpoint() {
-    let folder = folder_with("time = 1e5\n[output]\nforces = { steps = 10 }");
-    let child = start(folder.path(), "", "");
-    wait_for(|| {
-        fs::read_to_string(folder.path().join("a-results/forces.csv"))
-            .is_ok_and(|it| it.lines().count() > 3)
-    });
-    assert!(
-        Command::new("sh")
-            .args(["-c", &format!("kill -INT {}", child.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
-    let result = finish(child, 1);
-    assert_eq!(
-        (&result["ending"], &result["checkpoint"]),
-        (&json!("interrupted"), &result["steps"])
-    );
-    assert_eq!(steps_on_resuming(folder.path()), result["steps"]);
+device_test! {
+    fn ctrl_c_writes_a_checkpoint(device: &Device) {
+        let folder = folder_with("time = 1e5\n[output]\nforces = { steps = 10 }");
+        let child = start(folder.path(), "", &format!("--device {}", device.info().id()));
+        let rows = || fs::read_to_string(folder.path().join("a-results/forces.csv")).map_or(0, |it| it.lines().count());
+        wait_for(|| rows() > 5);
+        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+        let result = finish(child, 1);
+        assert_eq!((&result["ending"], &result["checkpoint"]), (&json!("interrupted"), &result["steps"]));
+        assert_eq!(steps_on_resuming(folder.path()), result["steps"]);
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
@@ -47,6 +48,7 @@ pub fn run(args: &Args) -> Result<Report, Failure> {
         _ => Existing::Refuse,
     };
     let folder = args.out.clone().map_or_else(|| default_folder(&args.case, existing), Ok)?;
+    let signals = Signals::catch()?;
     let device = args.device.open()?;
     let mut report = if args.dry_run {
         let preview = Preview::new(&device, &case)?;
@@ -56,19 +58,47 @@ pub fn run(args: &Args) -> Result<Report, Failure> {
     } else {
         let mut run = Run::new(&device, &case, &folder, existing)?;
         eprintln!("{:?} cells on {device}\n{}", case.domain.cells, run.flow().choices());
-        compute(&mut run)?
+        compute(&mut run, &signals)?
     };
     report.json["device"] = device.info().id().into();
     Ok(report)
 }
 
-fn compute(run: &mut Run) -> Result<Report, Failure> {
-    // The first signal stops the run with a checkpoint, and a second Ctrl-C ends the process at once.
-    let stop = Arc::new(AtomicBool::new(false));
-    flag::register_conditional_default(SIGINT, stop.clone())?;
-    for signal in [SIGINT, SIGTERM] {
-        flag::register(signal, stop.clone())?;
+/// Ctrl-C and SIGTERM.
+struct Signals {
+    /// Whether one has come.
+    received: Arc<AtomicBool>,
+    /// Whether the next ends the process at once.
+    fatal: Arc<AtomicBool>,
+}
+
+impl Signals {
+    /// Call it before a device opens. PoCL's compiler has handlers that pass a signal on to earlier ones only.
+    fn catch() -> Result<Self, Failure> {
+        let signals = Self { received: Arc::default(), fatal: Arc::new(AtomicBool::new(true)) };
+        for signal in [SIGINT, SIGTERM] {
+            flag::register_conditional_default(signal, signals.fatal.clone())?;
+            flag::register(signal, signals.received.clone())?;
+        }
+        Ok(signals)
     }
+
+    /// Whether to stop. Launchers may send a signal twice, so only one that comes much later is fatal.
+    fn poll(&self) -> ControlFlow<()> {
+        if !self.received.load(Ordering::Relaxed) {
+            return ControlFlow::Continue(());
+        }
+        let fatal = self.fatal.clone();
+        thread::spawn(move || {
+            thread::sleep(Duration::from_secs(1));
+            fatal.store(true, Ordering::Relaxed);
+        });
+        ControlFlow::Break(())
+    }
+}
+
+fn compute(run: &mut Run, signals: &Signals) -> Result<Report, Failure> {
+    signals.fatal.store(false, Ordering::Relaxed);
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {msg}")?;
     let (bar, mut logged) =
         (ProgressBar::new(run.flow().choices().steps).with_style(style), Instant::now());
@@ -83,11 +113,7 @@ fn compute(run: &mut Run) -> Result<Report, Failure> {
         }
         bar.set_position(step);
         bar.set_message(message);
-        if stop.load(Ordering::Relaxed) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        signals.poll()
     });
     bar.finish_and_clear();
 
