@@ -82,7 +82,11 @@ impl Kernel {
                 Param::Local { bytes, .. } => {
                     self.set(state, index, Some(bytes.into()), bytes as usize, ptr::null())?
                 }
-                Param::Buffer(span) => {
+                Param::Buffer(mut span) => {
+                    // NVIDIA's driver spends time on each buffer of a launch, but not on a null one.
+                    if span.bytes == 0 {
+                        (span.handle, span.offset) = (0, 0);
+                    }
                     let handle = ptr::from_ref(&span.handle).cast();
                     self.set(state, index, Some(span.handle as u64), size_of::<usize>(), handle)?;
                     self.set_word(state, offset_index, span.offset as u64)?;
