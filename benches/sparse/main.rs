@@ -1,8 +1,9 @@
 //! Times the sparse products, the solvers and their set-up in `f64`, beside their peers.
 //!
-//! `cargo bench --bench sparse -- [PART...] [MATRIX...]`, where the parts are `formats`, `solvers`,
-//! `setup` and `peer`, and a matrix is named as in `matrices.rs`. For `peer`, `SPARSE_PEER` is a command
-//! that takes a matrix file: a build of `benches/peers/cusparse.cpp`, or `benches/peers/scipy_cg.py`.
+//! `cargo bench --bench sparse -- [DEVICE...] [PART...] [MATRIX...]`, where a device is `hip`, `opencl` or
+//! `host`, the parts are `formats`, `solvers`, `setup` and `peer`, and a matrix is named as in
+//! `matrices.rs`. For `peer`, `SPARSE_PEER` is a command that takes a matrix file: a build of
+//! `benches/peers/cusparse.cu`, or `benches/peers/scipy_cg.py`.
 
 mod matrices;
 #[path = "../support/mod.rs"]
@@ -16,39 +17,47 @@ use kernelsmith::bytemuck::cast_slice;
 use kernelsmith::krylov::{Method, Options, Preconditioning, Solver};
 use kernelsmith::sparse::{Csr, Format, Matrix};
 use kernelsmith::testing::{Tolerance, assert_close};
-use kernelsmith::{Device, Result};
+use kernelsmith::{BackendKind, Device, Result};
+use rayon::prelude::*;
 use support::{median, queued};
 
+/// Sorting more than these on the host takes seconds.
+const MOST_TRIPLETS: usize = 10_000_000;
 const METHODS: [Method; 3] = [Method::Cg, Method::Bicgstab, Method::Gmres];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let words = std::env::args().skip(1).filter(|word| !word.starts_with('-'));
-    let (mut names, parts): (Vec<String>, Vec<String>) = words.partition(|word| word.contains(':'));
+    let (mut names, words): (Vec<String>, Vec<String>) = words.partition(|word| word.contains(':'));
+    let is_device = |word: &String| BackendKind::ALL.iter().any(|kind| kind.name() == word);
+    let (ids, parts): (Vec<String>, Vec<String>) = words.into_iter().partition(is_device);
     if names.is_empty() {
         names = matrices::DEFAULT.map(String::from).into();
     }
     let wanted = |part: &str| parts.is_empty() || parts.iter().any(|word| word == part);
-    let device = Device::best()?;
-    println!("Microseconds on {device}");
+    let mut devices = ids.iter().map(|id| Device::open(id)).collect::<Result<Vec<_>>>()?;
+    if devices.is_empty() {
+        devices.push(Device::best()?);
+    }
+    println!("Times are in microseconds.");
     for name in names {
-        let csr = matrices::by_name(&name)?;
-        let a = Matrix::new(&device, &csr)?;
+        let csr = &matrices::by_name(&name)?;
         let megabytes = (12 * csr.entries() + 20 * csr.rows()) as f64 / 1e6;
         println!("\n{name}: {csr:?}, {megabytes:.0} MB for a product in CSR");
-        println!("  product, auto ({}): {:.1}", a.describe_format()?, product(&a, Some(&csr))?);
-        if wanted("formats") {
-            let time = |format| match Matrix::with_format(&device, &csr, format) {
-                Ok(a) => Ok(format!("{format} {:.1}", product(&a, Some(&csr))?)),
-                Err(_) => Ok(format!("{format} refused")),
-            };
-            let times = Format::EXPLICIT.map(time).into_iter().collect::<Result<Vec<String>>>()?;
-            println!("  products: {}", times.join(", "));
-        }
-        if wanted("solvers") {
-            println!("  iterations: {}", iterations(&a)?);
-        }
-        if wanted("setup") {
-            setup(&device, &csr, a)?;
+        let x: Vec<f64> = (0..csr.cols()).map(|i| (i % 17) as f64).collect();
+        let known = (&x[..], &csr.multiply(&x)?[..]);
+        for device in &devices {
+            let a = Matrix::new(device, csr)?;
+            println!("on {device}");
+            println!("  product, auto ({}): {:.1}", a.describe_format()?, product(&a, known)?);
+            if wanted("formats") {
+                println!("  products: {}", formats(csr, &a, known)?);
+            }
+            if wanted("solvers") {
+                println!("  iterations: {}", iterations(&a)?);
+            }
+            if wanted("setup") {
+                setup(device, csr, a)?;
+            }
         }
         if let Some(command) = std::env::var_os("SPARSE_PEER").filter(|_| wanted("peer")) {
             // Three counts of 32 bits, and then the three arrays.
@@ -64,24 +73,27 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-/// Times a product, and holds it against the serial one.
-fn product(a: &Matrix<f64>, csr: Option<&Csr<f64>>) -> Result<f64> {
-    let x: Vec<f64> = (0..a.cols()).map(|i| (i % 17) as f64).collect();
-    let (on_device, mut y) = (a.device().upload(&x)?, a.device().zeros(a.rows())?);
-    let once =
-        a.multiply(&on_device, &mut y).and(a.device().time(|| a.multiply(&on_device, &mut y)))?;
-    let time = match once.as_millis() > 3 && a.device().info().gpu {
+/// Times the product with `x`, and holds it against the serial one.
+fn product(a: &Matrix<f64>, (x, expected): (&[f64], &[f64])) -> Result<f64> {
+    let (device, x) = (a.device(), a.device().upload(x)?);
+    let mut y = device.zeros(a.rows())?;
+    let once = a.multiply(&x, &mut y).and(device.time(|| a.multiply(&x, &mut y)))?;
+    let time = match once.as_millis() >= 1 && device.info().gpu {
         true => 1e6 * once.as_secs_f64(),
-        false => queued(a.device(), 20, || a.multiply(&on_device, &mut y))?,
+        false => queued(device, 20, || a.multiply(&x, &mut y))?,
     };
-    if let Some(csr) = csr {
-        assert_close(
-            &y.to_vec()?,
-            &csr.multiply(&x)?,
-            Tolerance { relative: 1e-9, absolute: 1e-9 },
-        );
-    }
+    assert_close(&y.to_vec()?, expected, Tolerance { relative: 1e-9, absolute: 1e-9 });
     Ok(time)
+}
+
+fn formats(csr: &Csr<f64>, a: &Matrix<f64>, known: (&[f64], &[f64])) -> Result<String> {
+    let (n, values) = (a.rows(), a.device().upload(csr.values())?);
+    let time =
+        |format| match Matrix::from_buffers(n, n, a.row_start(), a.columns(), &values, format) {
+            Ok(a) => Ok(format!("{format} {:.1}", product(&a, known)?)),
+            Err(_) => Ok(format!("{format} refused")),
+        };
+    Ok(Format::EXPLICIT.map(time).into_iter().collect::<Result<Vec<String>>>()?.join(", "))
 }
 
 /// The median wall-clock microseconds of three runs, after one to warm up.
@@ -149,6 +161,14 @@ fn setup(device: &Device, csr: &Csr<f64>, mut a: Matrix<f64>) -> Result<()> {
 
     let values = device.upload(csr.values())?;
     println!("  set_values {:.1}", queued(device, 20, || a.set_values(&values))?);
+    if csr.entries() <= MOST_TRIPLETS {
+        let mut triplets: Vec<_> = csr.triplets().collect();
+        triplets.par_sort_by_key(|triplet| triplet.1);
+        let mut a = Matrix::from_triplets(device, a.rows(), a.cols(), &triplets, Format::Auto)?;
+        let values =
+            device.upload(&triplets.iter().map(|triplet| triplet.2).collect::<Vec<_>>())?;
+        println!("  set_values by columns {:.1}", queued(device, 20, || a.set_values(&values))?);
+    }
 
     // With a rough `b`, a few iterations meet this tolerance.
     let rough: Vec<f64> =

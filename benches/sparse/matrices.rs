@@ -5,7 +5,7 @@ use kernelsmith::sparse::model::{Problem, unit_hash};
 use kernelsmith::{Error, Result};
 use rayon::prelude::*;
 
-pub const DEFAULT: [&str; 9] = [
+pub const DEFAULT: [&str; 10] = [
     "5:100",
     "5:1000",
     "7:200",
@@ -15,6 +15,7 @@ pub const DEFAULT: [&str; 9] = [
     "convection:160",
     "power-law:2000000",
     "dense-rows:1400",
+    "long-rows:100000",
 ];
 
 type Triplets = Vec<(u32, u32, f64)>;
@@ -26,6 +27,7 @@ pub fn by_name(name: &str) -> Result<Csr<f64>> {
         "tetrahedra" => tetrahedra(size),
         "convection" => convection(size),
         "power-law" => power_law(size),
+        "long-rows" => long_rows(size),
         "dense-rows" => dense_rows(size),
         _ => name.parse::<Problem>()?.matrix(),
     }
@@ -113,5 +115,18 @@ fn dense_rows(side: usize) -> Result<Csr<f64>> {
             triplets.extend((0..n).map(|j| (row as u32, j as u32, unit_hash(j as u64) / n as f64)));
         }
         triplets.extend(columns.iter().zip(values).map(|(&j, &a)| (row as u32, j, a)));
+    })
+}
+
+/// Rows of 100 to 300 entries, scattered over a band of 4,000.
+fn long_rows(rows: usize) -> Result<Csr<f64>> {
+    assemble(rows, |row, triplets| {
+        let length = 100 + (200.0 * unit_hash(!row as u64)) as usize;
+        for k in 0..length {
+            let random = unit_hash((row << 32 | k) as u64);
+            let column = (row + (4000.0 * random) as usize) % rows;
+            triplets.push((row as u32, column as u32, -random / length as f64));
+        }
+        triplets.push((row as u32, row as u32, 1.0));
     })
 }
