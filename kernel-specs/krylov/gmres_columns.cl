@@ -1,15 +1,15 @@
 __local real scratch[REDUCE_SCRATCH(2)];
 __local real *first_pass = lists, *column = lists + m, *cosines = lists + 2 * m, *sines = lists + 3 * m;
 // Volatile, so that no read sinks past the barrier after which the state changes.
-volatile __global State *now = (volatile __global State *)state;
+volatile __global State *now = MAIN;
 const uint id = get_local_id(0), slots = 2 * TOGETHER * (j / TOGETHER + 1), sharers = max(GROUP / slots, 1u);
 const uint closed = now->steps, parts = opens ? projections[0] : 0;
 const real pivot = now->pivot, growth = now->growth, old_carry = now->carry, target = now->target;
 uint stop = now->stop;
 
 real squares[2];
-take_sums(1, squares, norm_sums);
-take_sums(1, squares + 1, product_sums);
+take_sums(1, squares, VECTOR_SUMS(0));
+take_sums(1, squares + 1, PRODUCT_SUMS(0));
 for (uint i = id; i + 1 < j + (closed == j); i += GROUP) {
   cosines[i] = COSINES[i];
   sines[i] = SINES[i];
@@ -44,7 +44,7 @@ if (stop == RUNNING && closed < j) {
     TRIANGLE[(j - 1) * m + j - 1] = diagonal;
     ROTATED_RIGHT_SIDE[j - 1] = cosine * old_carry;
     now->carry = -sine * old_carry;
-    now->norm = history[j % HISTORY] = left;
+    now->norm = HISTORY[j % RING] = left;
     now->steps = j;
   }
 }

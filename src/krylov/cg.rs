@@ -1,19 +1,17 @@
-//! Conjugate gradients, in two kernels and one reduction an iteration.
+//! Conjugate gradients, in two kernels an iteration.
 //!
 //! The new `r . W r` is predicted from dot products that the sparse product forms, so that one kernel can
 //! update all vectors, and is then recomputed so that no error builds up (Meurant; Chen and Carson).
-//! Beside the matrix, an iteration moves 10 vectors, or 12 with Jacobi.
+//! Beside the matrix, an iteration moves 9 vectors, or 11 with Jacobi.
 //!
 //! With a custom preconditioner it is the flexible method in Notay's form, which has as few kernels.
 
-use super::iteration::{
-    CycleVectors, EarlyCheck, Fused, Iteration, Setup, System, empties, nothing,
-};
-use super::state::{Scalars, sums};
+use super::iteration::{CycleVectors, Fused, Iteration, Setup, System, empties, nothing};
 use crate::kernels::krylov::cg::{
     FlexibleUpdate, FlexibleUpdateArgs, FlexibleUpdateConstants, Update, UpdateArgs,
     UpdateConstants,
 };
+use crate::kernels::krylov::cycle::{Check, CheckArgs, CheckConstants};
 use crate::kernels::krylov::products;
 use crate::sparse::load_shaped;
 use crate::{Buffer, Real, Result, Writable};
@@ -21,19 +19,18 @@ use crate::{Buffer, Real, Result, Writable};
 pub(super) struct Cg<T: Real> {
     product: Fused<T>,
     variant: Variant<T>,
+    check: Check<T>,
     work: u32,
     r: Buffer<T>,
     d: Buffer<T>,
     p: Buffer<T>,
     q: Buffer<T>,
-    product_sums: Buffer<T>,
-    residual_sums: Buffer<T>,
     empties: [Buffer<T>; 3],
 }
 
 enum Variant<T: Real> {
     Fixed(Update<T>),
-    Flexible { update: FlexibleUpdate<T>, check: EarlyCheck<T>, z: Buffer<T>, w: Buffer<T> },
+    Flexible { update: FlexibleUpdate<T>, z: Buffer<T>, w: Buffer<T> },
 }
 
 impl<T: Real> Cg<T> {
@@ -43,7 +40,6 @@ impl<T: Real> Cg<T> {
             false => Variant::Fixed(load_shaped!(Update, UpdateConstants, device, shape)?),
             true => Variant::Flexible {
                 update: load_shaped!(FlexibleUpdate, FlexibleUpdateConstants, device, shape)?,
-                check: setup.early_check()?,
                 z: setup.vector()?,
                 w: setup.vector()?,
             },
@@ -52,13 +48,12 @@ impl<T: Real> Cg<T> {
             // The products of a symmetric operator have no part in its null space.
             product: Fused::new(setup.a, products::Cg::<T>::DEFINITION, false)?,
             variant,
+            check: load_shaped!(Check, CheckConstants, device, shape)?,
             work: shape.work,
             r: setup.vector()?,
             d: setup.vector()?,
             p: setup.vector()?,
             q: setup.vector()?,
-            product_sums: sums(device)?,
-            residual_sums: sums(device)?,
             empties: empties(device)?,
         })
     }
@@ -66,48 +61,44 @@ impl<T: Real> Cg<T> {
 
 impl<T: Real> Iteration<T> for Cg<T> {
     fn vectors(&mut self) -> Result<CycleVectors<'_, T>> {
-        let ([shadow, best, _], sums) = (nothing(&mut self.empties), &mut self.residual_sums);
+        let [shadow, best, _] = nothing(&mut self.empties);
         let (r, p) = (self.r.view_mut(), self.p.view_mut());
-        Ok(CycleVectors { r, d: &mut self.d, p, shadow, best, sums })
+        Ok(CycleVectors { r, d: &mut self.d, p, shadow, best })
     }
 
     fn queue(&mut self, system: &mut System<'_, '_, T>, _: usize) -> Result<()> {
-        let Self { product, r, d, p, q, product_sums, residual_sums: sums, .. } = self;
+        let Self { product, r, d, p, q, empties: [none, ..], .. } = self;
         let (work, weights) = (self.work, system.weights);
-        if let Variant::Flexible { z, .. } = &mut self.variant {
-            system.precondition(r, z)?;
-        }
-        let operator = (system.a, &mut *system.probe);
-        let Scalars { main, other, history } = &mut *system.scalars;
         match &mut self.variant {
             Variant::Fixed(update) => {
                 // q = A p
                 let weighted = u32::from(!weights.is_empty());
-                product.queue(operator, p, (q, product_sums), |args| {
-                    args.read(r).value(&weighted).value(&0u32).read(weights);
-                    args.read(main).write(other);
+                product.queue(system, p, q, |args| {
+                    args.read(none).value(&weighted).value(&0u32).read(weights);
                 })?;
                 // d += alpha p, r -= alpha q, p = W r + beta p
-                let (before, after) = (other, main);
-                let args =
-                    UpdateArgs { work, d, r, p, product_sums, before, after, history, q, weights };
+                let scalars = &mut system.scalars.0;
                 // SAFETY: the product has left its sums, and the launch checks the lengths.
-                unsafe { update.launch(args) }
+                unsafe { update.launch(UpdateArgs { work, scalars, d, r, p, q, weights }) }
             }
-            Variant::Flexible { update, check, z, w } => {
-                // w = A z
-                product.queue(operator, z, (w, product_sums), |args| {
-                    args.read(r).value(&0u32).value(&1u32).read(q).read(main).write(other);
+            Variant::Flexible { update, z, w } => {
+                // z = M r, w = A z
+                system.precondition(r, z)?;
+                product.queue(system, z, w, |args| {
+                    _ = args.read(r).value(&0u32).value(&1u32).read(q)
                 })?;
                 // p = z + beta p, q = w + beta q, d += alpha p, r -= alpha q
-                #[rustfmt::skip]
-                let args = FlexibleUpdateArgs {
-                    work, d, r, p, product_sums, before: other, after: main, history, q, z, w, sums,
-                };
+                let scalars = &mut system.scalars.0;
                 // SAFETY: as above.
-                unsafe { update.launch(args) }?;
-                check.queue(sums, system.scalars)
+                unsafe { update.launch(FlexibleUpdateArgs { work, scalars, d, r, p, q, z, w }) }?;
+                // The next iteration would judge this one, but only after a costly preconditioner.
+                self.conclude(system, 0)
             }
         }
+    }
+
+    fn conclude(&mut self, system: &mut System<'_, '_, T>, _: usize) -> Result<()> {
+        // SAFETY: a kernel has left its sums, and the launch checks the lengths.
+        unsafe { self.check.launch(CheckArgs { work: 1, scalars: &mut system.scalars.0 }) }
     }
 }

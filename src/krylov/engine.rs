@@ -4,7 +4,6 @@ use super::bicgstab::Bicgstab;
 use super::cg::Cg;
 use super::gmres::Gmres;
 use super::iteration::{CycleVectors, Iteration, Setup, System};
-use super::state::{Scalars, sums};
 use super::tape::Tape;
 use super::{Method, verdict::Aim};
 use crate::kernels::krylov::cycle::{
@@ -13,10 +12,17 @@ use crate::kernels::krylov::cycle::{
 };
 use crate::kernels::krylov::products::Residual;
 use crate::sparse::{Product, Shape, load_shaped};
-use crate::{Buffer, Readable, Real, Result, Writable};
+use crate::{Readable, Real, Result, Writable};
 
 /// In `f32` the state counts iterations exactly up to here.
 const LONGEST_CYCLE: usize = 1 << 24;
+
+/// The values of the kernels' argument `waits`.
+#[derive(Clone, Copy)]
+enum When {
+    Now,
+    Stopped,
+}
 
 pub(super) struct Engine<T: Real> {
     pub method: Method,
@@ -25,7 +31,6 @@ pub(super) struct Engine<T: Real> {
     /// The residual as a matrix's epilogue, and on its own.
     fused_residual: Option<Product<T>>,
     bare_residual: Product<T>,
-    residual_sums: Buffer<T>,
     measure: Measure<T>,
     start: Start<T>,
     finish: Finish<T>,
@@ -47,7 +52,6 @@ impl<T: Real> Engine<T> {
             tape: Tape::default(),
             fused_residual: matrix.map(|matrix| Product::new(matrix, residual, &[])).transpose()?,
             bare_residual: Product::given(device, setup.a.rows(), residual)?,
-            residual_sums: sums(device)?,
             measure: load_shaped!(Measure, MeasureConstants, device, Shape::single(device))?,
             start: load_shaped!(Start, StartConstants, device, shape)?,
             finish: load_shaped!(Finish, FinishConstants, device, shape)?,
@@ -74,7 +78,17 @@ impl<T: Real> Engine<T> {
         x: &dyn Readable<T>,
         precise: bool,
     ) -> Result<()> {
-        let (r, sums) = (&mut self.iteration.vectors()?.r, &mut self.residual_sums);
+        self.measure_when(When::Now, system, (b, x), precise)
+    }
+
+    fn measure_when(
+        &mut self,
+        when: When,
+        system: &mut System<'_, '_, T>,
+        (b, x): (&dyn Readable<T>, &dyn Readable<T>),
+        precise: bool,
+    ) -> Result<()> {
+        let r = &mut self.iteration.vectors()?.r;
         let precise = system.a.matrix().filter(|_| precise);
         let (product, matrix) = match (&mut self.fused_residual, precise) {
             (Some(fused), None) => (fused, system.a.matrix()),
@@ -89,20 +103,21 @@ impl<T: Real> Engine<T> {
                 (&mut self.bare_residual, None)
             }
         };
-        let ready = u32::from(precise.is_some());
-        let Scalars { main, other, .. } = &mut *system.scalars;
+        let (ready, waits) = (u32::from(precise.is_some()), when as u32);
+        let scalars = &mut system.scalars.0;
         // SAFETY: the epilogue touches its own row of vectors whose lengths the launch checks, and leaves
         // the sums that `measure` reads.
         unsafe {
-            product
-                .launch(matrix, x, |args| _ = args.write(r).write(sums).read(b).value(&ready))?;
-            self.measure.launch(MeasureArgs { work: 1, sums, state: main, copy: other })
+            product.launch(matrix, x, |args| {
+                args.write(scalars).write(r).read(b).value(&ready).value(&waits);
+            })?;
+            self.measure.launch(MeasureArgs { work: 1, scalars, waits })
         }
     }
 
     /// Queues the start of a cycle. It must follow a measurement.
     pub fn start(&mut self, system: &mut System<'_, '_, T>, aim: Aim) -> Result<()> {
-        let CycleVectors { mut r, d, mut p, mut shadow, sums, .. } = self.iteration.vectors()?;
+        let CycleVectors { mut r, d, mut p, mut shadow, .. } = self.iteration.vectors()?;
         // The device must not find the tolerance met where the host, in `f64`, does not.
         let strict = |tolerance: f64| T::from_f64(tolerance * (1.0 - 4.0 * T::EPSILON));
         let args = StartArgs {
@@ -117,9 +132,7 @@ impl<T: Real> Engine<T> {
             weights: system.weights,
             p: &mut p,
             shadow: &mut shadow,
-            sums,
-            before: &system.scalars.other,
-            after: &mut system.scalars.main,
+            scalars: &mut system.scalars.0,
         };
         // SAFETY: the launch checks the lengths.
         unsafe { self.start.launch(args) }
@@ -142,11 +155,37 @@ impl<T: Real> Engine<T> {
         queued: usize,
         x: &mut dyn Writable<T>,
     ) -> Result<()> {
+        self.finish_when(When::Now, system, queued, x)
+    }
+
+    /// Queues [`finish`](Self::finish) and [`measure`](Self::measure) so that they act only if the cycle
+    /// has stopped by then, which spares a wait. Says whether this engine can do that.
+    pub fn finish_if_stopped(
+        &mut self,
+        system: &mut System<'_, '_, T>,
+        queued: usize,
+        (b, x): (&dyn Readable<T>, &mut dyn Writable<T>),
+    ) -> Result<bool> {
+        if self.fused_residual.is_some() {
+            self.finish_when(When::Stopped, system, queued, x)?;
+            self.measure_when(When::Stopped, system, (b, x), false)?;
+        }
+        Ok(self.fused_residual.is_some())
+    }
+
+    fn finish_when(
+        &mut self,
+        when: When,
+        system: &mut System<'_, '_, T>,
+        queued: usize,
+        x: &mut dyn Writable<T>,
+    ) -> Result<()> {
         self.iteration.conclude(system, queued)?;
-        let (CycleVectors { d, best, .. }, state) =
-            (self.iteration.vectors()?, &system.scalars.main);
+        let (CycleVectors { d, best, .. }, scalars) =
+            (self.iteration.vectors()?, &mut system.scalars.0);
+        let args = FinishArgs { work: self.work, x, d, best: &best, scalars, waits: when as u32 };
         // SAFETY: the launch checks the lengths.
-        unsafe { self.finish.launch(FinishArgs { work: self.work, x, d, best: &best, state }) }?;
+        unsafe { self.finish.launch(args) }?;
         if self.null_space { system.probe.center(x) } else { Ok(()) }
     }
 

@@ -7,7 +7,7 @@
 //! With a custom preconditioner it is the flexible method, which keeps each `M u` too.
 
 use super::iteration::{CycleVectors, Fused, Iteration, Setup, System, empties, nothing};
-use super::state::{Scalars, sums};
+use super::state::Scalars;
 use crate::kernels::krylov::gmres::{
     Columns, ColumnsArgs, ColumnsConstants, Combine, CombineArgs, CombineConstants, Orthogonalize,
     OrthogonalizeArgs, OrthogonalizeConstants, Project, ProjectArgs, ProjectConstants, Substitute,
@@ -40,8 +40,6 @@ pub(super) struct Gmres<T: Real> {
     /// The least-squares problem.
     small: Buffer<T>,
     coefficients: Buffer<T>,
-    product_sums: Buffer<T>,
-    norm_sums: Buffer<T>,
     empties: [Buffer<T>; 3],
 }
 
@@ -70,8 +68,6 @@ impl<T: Real> Gmres<T> {
             projections: device.zeros(1 + 2 * TOGETHER * MAX_STRIDED_GROUPS)?,
             small: device.zeros(4 * (m + 1) + 2 * m * m)?,
             coefficients: device.zeros(m + 1)?,
-            product_sums: sums(device)?,
-            norm_sums: sums(device)?,
             empties: empties(device)?,
         })
     }
@@ -83,13 +79,10 @@ impl<T: Real> Gmres<T> {
             j: j as u32,
             opens: u32::from(opens),
             m: self.restart as u32,
-            norm_sums: &self.norm_sums,
-            product_sums: &self.product_sums,
             projections: &self.projections,
             small: &mut self.small,
             coefficients: &mut self.coefficients,
-            state: &mut scalars.main,
-            history: &mut scalars.history,
+            scalars: &mut scalars.0,
         };
         // SAFETY: the columns come in order, and `project` has run for one that opens.
         unsafe { self.columns.launch(args) }
@@ -104,9 +97,9 @@ impl<T: Real> Gmres<T> {
 impl<T: Real> Iteration<T> for Gmres<T> {
     fn vectors(&mut self) -> Result<CycleVectors<'_, T>> {
         let (weighted, n) = (self.weighted_len(), self.d.len());
-        let ([shadow, best, _], sums) = (nothing(&mut self.empties), &mut self.norm_sums);
+        let [shadow, best, _] = nothing(&mut self.empties);
         let (r, p) = (self.basis.slice_mut(..n)?, self.preconditioned.slice_mut(..weighted)?);
-        Ok(CycleVectors { r, d: &mut self.d, p, shadow, best, sums })
+        Ok(CycleVectors { r, d: &mut self.d, p, shadow, best })
     }
 
     fn queue(&mut self, system: &mut System<'_, '_, T>, j: usize) -> Result<()> {
@@ -123,14 +116,12 @@ impl<T: Real> Iteration<T> for Gmres<T> {
         } else if weighted != 0 {
             input = self.preconditioned.slice(..)?;
         }
-        let (state, sums) = (&system.scalars.main, &mut self.product_sums);
-        self.product
-            .queue((system.a, system.probe), &input, (w, sums), |args| _ = args.read(state))?;
+        self.product.queue(system, &input, w, |_| ())?;
 
         // The dot products of w and of u_j with each u.
         let (projections, batches) = (&mut self.projections, j / TOGETHER + 1);
-        let work = self.shape.widened(batches.div_ceil(2));
-        let args = ProjectArgs { work, j: j as u32, stride, basis, w, projections, state };
+        let (work, scalars) = (self.shape.widened(batches.div_ceil(2)), &mut system.scalars.0);
+        let args = ProjectArgs { work, j: j as u32, stride, basis, w, projections, scalars };
         // SAFETY: the launch checks the lengths.
         unsafe { self.project.launch(args) }?;
         self.queue_columns(system.scalars, j, true)?;
@@ -146,8 +137,7 @@ impl<T: Real> Iteration<T> for Gmres<T> {
             w: &mut rest.slice_mut(..n)?,
             weights: system.weights,
             z: &mut self.preconditioned.slice_mut(..weighted)?,
-            sums: &mut self.norm_sums,
-            state: &system.scalars.main,
+            scalars: &mut system.scalars.0,
         };
         // SAFETY: the launch checks the lengths.
         unsafe { self.orthogonalize.launch(args) }?;
@@ -159,12 +149,12 @@ impl<T: Real> Iteration<T> for Gmres<T> {
     fn conclude(&mut self, system: &mut System<'_, '_, T>, queued: usize) -> Result<()> {
         self.queue_columns(system.scalars, queued, false)?;
         let Self { small, coefficients, d, .. } = self;
-        let (m, stride, state) = (self.restart as u32, self.stride as u64, &system.scalars.main);
+        let (m, stride, scalars) = (self.restart as u32, self.stride as u64, &mut system.scalars.0);
         let basis = if self.flexible { &self.preconditioned } else { &self.basis };
         let (work, weights) = (self.shape.work, system.weights);
         // SAFETY: the state counts at most `restart` closed columns, and the basis has a vector for each.
         unsafe {
-            self.substitute.launch(SubstituteArgs { work: 1, m, small, coefficients, state })?;
+            self.substitute.launch(SubstituteArgs { work: 1, m, small, coefficients, scalars })?;
             self.combine.launch(CombineArgs {
                 work,
                 stride,
@@ -172,7 +162,7 @@ impl<T: Real> Iteration<T> for Gmres<T> {
                 coefficients,
                 weights,
                 d,
-                state,
+                scalars,
             })
         }
     }

@@ -5,8 +5,7 @@ use super::state::Scalars;
 use super::{Operator, Preconditioner};
 use crate::device::Arguments;
 use crate::device::definition::Definition;
-use crate::kernels::krylov::cycle::{Check, CheckArgs, CheckConstants};
-use crate::sparse::{Product, Shape, load_shaped};
+use crate::sparse::{Product, Shape};
 use crate::{Buffer, Device, Readable, Real, Result, ViewMut, Writable};
 
 /// One method's vectors and kernels. A cycle finds a correction `d` with `A d = r`, starting from zero.
@@ -17,7 +16,7 @@ pub(super) trait Iteration<T: Real>: Send + Sync {
     /// Queues the iteration with this index in its cycle. After a stop, it changes nothing.
     fn queue(&mut self, system: &mut System<'_, '_, T>, index: usize) -> Result<()>;
 
-    /// Queues what makes `d` complete after this many iterations were queued.
+    /// Queues what judges the last of the `queued` iterations, and makes `d` complete. More may follow.
     fn conclude(&mut self, _system: &mut System<'_, '_, T>, _queued: usize) -> Result<()> {
         Ok(())
     }
@@ -36,8 +35,6 @@ pub(super) struct CycleVectors<'a, T> {
     pub p: ViewMut<'a, T>,
     pub shadow: ViewMut<'a, T>,
     pub best: ViewMut<'a, T>,
-    /// Each group's share of `r . r` and `shadow . r`.
-    pub sums: &'a mut Buffer<T>,
 }
 
 /// The operator, the preconditioner, and what a solver has whatever its method.
@@ -84,24 +81,6 @@ impl<T: Real> Setup<'_, T> {
     pub fn vector_if(&self, wanted: bool) -> Result<Buffer<T>> {
         self.device().zeros(if wanted { self.a.rows() } else { 0 })
     }
-
-    /// With a custom preconditioner an iteration is costly, so its residual is judged at once.
-    pub fn early_check(&self) -> Result<EarlyCheck<T>> {
-        let load =
-            || load_shaped!(Check, CheckConstants, self.device(), Shape::single(self.device()));
-        self.custom.then(load).transpose().map(EarlyCheck)
-    }
-}
-
-pub(super) struct EarlyCheck<T: Real>(Option<Check<T>>);
-
-impl<T: Real> EarlyCheck<T> {
-    pub fn queue(&self, sums: &Buffer<T>, scalars: &mut Scalars<T>) -> Result<()> {
-        let Some(check) = &self.0 else { return Ok(()) };
-        let (state, history) = (&mut scalars.main, &mut scalars.history);
-        // SAFETY: a kernel has left its sums, and the launch checks the lengths.
-        unsafe { check.launch(CheckArgs { work: 1, sums, state, history }) }
-    }
 }
 
 /// `y = A x` with a method's dot products: one kernel for a matrix, else the operator and then those.
@@ -122,24 +101,24 @@ impl<T: Real> Fused<T> {
         Ok(Self { product, stored: matrix.is_some(), centers })
     }
 
-    /// `rest` adds the arguments after `y` and `sums`.
+    /// `rest` adds the arguments after `y`.
     pub fn queue<'a>(
         &'a mut self,
-        (a, probe): (&'a dyn Operator<T>, &mut Probe<T>),
+        system: &'a mut System<'_, '_, T>,
         x: &'a dyn Readable<T>,
-        (y, sums): (&'a mut dyn Writable<T>, &'a mut Buffer<T>),
+        y: &'a mut dyn Writable<T>,
         rest: impl FnOnce(&mut Arguments<'a>),
     ) -> Result<()> {
         if !self.stored {
-            a.apply(x, y)?;
+            system.a.apply(x, y)?;
         }
         if self.centers {
-            probe.center(y)?;
+            system.probe.center(y)?;
         }
-        let matrix = a.matrix().filter(|_| self.stored);
+        let (matrix, scalars) = (system.a.matrix().filter(|_| self.stored), &mut system.scalars.0);
         // SAFETY: each epilogue of `products.toml` touches its own row of vectors whose lengths the
         // launch checks.
-        unsafe { self.product.launch(matrix, x, |args| rest(args.write(y).write(sums))) }
+        unsafe { self.product.launch(matrix, x, |args| rest(args.write(scalars).write(y))) }
     }
 }
 

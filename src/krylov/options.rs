@@ -13,8 +13,8 @@ pub const MAX_RESTART: usize = 500;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Method {
-    /// CG if the operator is symmetric, else BiCGStab. If one of them cannot go on, the next of CG,
-    /// BiCGStab and GMRES takes over.
+    /// CG if the operator is symmetric, else BiCGStab. If CG cannot go on, BiCGStab takes over. That and
+    /// GMRES take over from each other if they break down or stall.
     #[default]
     Auto,
     /// Conjugate gradients, for symmetric positive definite operators.

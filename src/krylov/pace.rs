@@ -30,12 +30,30 @@ pub(super) struct Pace {
 
 impl Pace {
     /// A solve that is `watched` by a callback looks often.
-    pub fn new(waste: Waste, watched: bool, expected: Option<usize>) -> Self {
+    /// `recent` has the iterations of the last two solves.
+    pub fn new(waste: Waste, watched: bool, recent: [Option<usize>; 2]) -> Self {
+        let expected = match (waste, recent) {
+            // A cold solve says little about the warm ones after it. Too many cost less than too few.
+            (Waste::Nothing, [one, other]) => {
+                one.zip(other).map(|(a, b)| a.max(b).min(2 * a.min(b) + 2))
+            }
+            _ => recent.into_iter().flatten().min(),
+        };
         let longest = if watched { BLOCK } else { LONGEST };
         Self { waste, longest, expected, last: None, rate: 0.0, target: 0.0 }
     }
 
-    pub fn is_cheap(&self) -> bool {
+    /// Whether to look before the first iteration.
+    pub fn looks_first(&self) -> bool {
+        !self.is_cheap() || self.expected == Some(0)
+    }
+
+    /// Whether the solve has likely stopped after this many iterations.
+    pub fn expects_the_end(&self, done: usize) -> bool {
+        self.is_cheap() && self.expected == Some(done)
+    }
+
+    fn is_cheap(&self) -> bool {
         self.waste == Waste::Nothing
     }
 
@@ -64,6 +82,7 @@ impl Pace {
             }
         };
         let count = match self.waste {
+            _ if wanted > 0 && self.expects_the_end(done.saturating_add(wanted)) => wanted,
             // A stop is seen one iteration late.
             Waste::Nothing if wanted < 2 * BLOCK && wanted != BLOCK => wanted + 1,
             Waste::Nothing => (wanted + BLOCK / 2) / BLOCK * BLOCK,

@@ -17,7 +17,7 @@ pub enum Reason {
     Stagnation,
     /// The method could take no step, and restarts did not help. The operator may be singular.
     Breakdown,
-    /// CG found that the operator or the preconditioner is not positive definite.
+    /// CG found that the operator or the preconditioner is not symmetric and positive definite.
     NotPositiveDefinite,
     /// A NaN or an infinity was in the input, or arose.
     NotFinite,
@@ -55,7 +55,8 @@ pub struct Report {
     pub reason: Reason,
     /// The iterations that it took. One of BiCGStab has two products.
     pub iterations: usize,
-    /// The true relative residual of the `x` that it left, `|b - A x| / |b|`; 0 if `b` is zero.
+    /// The true relative residual of the `x` that it left, `|b - A x| / |b|`; 0 if `b` is zero. With
+    /// a constant null space, both vectors are taken without their means.
     pub residual: f64,
     /// `|b - A x|`.
     pub absolute_residual: f64,

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::engine::Engine;
+use super::handover::{End, MILESTONE, Patience};
 use super::iteration::System;
 use super::pace::Pace;
 use super::state::{HISTORY, State, Stop};
@@ -15,12 +16,16 @@ const DRIFT: f64 = 0.01;
 
 pub(super) type Callback<'a> = dyn FnMut(Progress) -> ControlFlow<()> + 'a;
 
-/// How a method's part of a solve ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum End {
-    Because(Reason),
-    /// CG was chosen for values that have since lost their symmetry.
-    NotSymmetric,
+/// How far the host has taken a cycle.
+#[derive(Default)]
+struct Reach {
+    queued: usize,
+    /// The state at the last look.
+    seen: Option<State>,
+    /// Whether that look found the cycle finished and measured.
+    finished: bool,
+    /// What cut the cycle short.
+    interruption: Option<End>,
 }
 
 pub(super) struct Run<'a, 'b, T: Real> {
@@ -31,9 +36,10 @@ pub(super) struct Run<'a, 'b, T: Real> {
     pub progress: Option<&'a mut Callback<'b>>,
     pub history: &'a mut Vec<f64>,
     pub pace: Pace,
+    pub patience: Patience,
     /// Whether residuals are computed in twice the precision, as rounding has been seen to matter.
     pub precise: bool,
-    /// The iteration past which CG's operator is probed again.
+    /// The iteration past which an operator that may have changed is probed again, if CG runs.
     pub doubt_symmetry_at: Option<usize>,
     /// The iterations of the cycles that have ended.
     pub iterations: usize,
@@ -63,7 +69,11 @@ impl<T: Real> Run<'_, '_, T> {
             } else if self.iterations >= self.options.max_iterations {
                 Some(Reason::IterationLimit)
             } else {
-                referee.judge(engine.method, cycle)
+                let reason = referee.judge(engine.method, cycle);
+                if reason.is_some() && self.misplaced(engine.method)? {
+                    return Ok(End::NotSymmetric);
+                }
+                reason
             };
             if let Some(reason) = reason {
                 return Ok(End::Because(reason));
@@ -72,21 +82,30 @@ impl<T: Real> Run<'_, '_, T> {
             if self.report(self.iterations, self.residual).is_break() {
                 return Ok(End::Because(Reason::Cancelled));
             }
+            if let Some(end) = self.stall(engine.method, self.iterations, self.residual)? {
+                return Ok(end);
+            }
         }
     }
 
     /// Runs a cycle that has started, and keeps its result if that is better. It ends with a
     /// measurement of the `x` that it leaves.
     fn cycle(&mut self, engine: &mut Engine<T>) -> Result<(Cycle, Option<End>)> {
-        let (queued, seen, interruption) = self.iterate(engine)?;
+        let Reach { queued, seen, finished, interruption } = self.iterate(engine)?;
         if let Some(state) = seen.filter(|state| state.steps == 0 && state.stop == Stop::Reached) {
             // The guess is good enough. Only a solve that ends here can have this stop.
             self.note(&state, state.residual)?;
             self.residual = state.residual;
             return Ok((Cycle { stop: state.stop, ratio: 1.0, drifted: false }, None));
         }
-        engine.finish(&mut self.system, queued, self.x)?;
-        let state = self.measure(engine)?;
+        let state = match seen.filter(|_| finished) {
+            Some(state) => state,
+            None => {
+                engine.finish(&mut self.system, queued, self.x)?;
+                self.measure(engine)?
+            }
+        };
+        self.residual = state.residual;
         self.note(&state, state.old_residual)?;
         let first_cycle = self.iterations == 0;
         self.iterations += state.steps;
@@ -103,8 +122,9 @@ impl<T: Real> Run<'_, '_, T> {
         // CG lowers the error in the energy norm at each step, also while the residual rises.
         let ratio = self.residual / state.old_residual;
         let on_its_way = engine.method == Method::Cg && state.stop == Stop::Running && first_cycle;
-        let better =
-            ratio <= 1.0 || (on_its_way && state.energy_fell && ratio * T::EPSILON.sqrt() < 1.0);
+        // A smooth residual that gathers in a few rows grows by the root of their number at most.
+        let modest = ratio * ratio <= self.system.a.rows() as f64;
+        let better = ratio <= 1.0 || (on_its_way && state.energy_fell && modest);
         if !better {
             engine.restore(self.x)?;
             self.measure(engine)?;
@@ -117,29 +137,36 @@ impl<T: Real> Run<'_, '_, T> {
         Ok((Cycle { stop: state.stop, ratio, drifted }, interruption))
     }
 
-    /// Queues iterations, with looks between, until the cycle is over. Gives their number, the state
-    /// at the last look, and what cut the cycle short.
-    fn iterate(&mut self, engine: &mut Engine<T>) -> Result<(usize, Option<State>, Option<End>)> {
+    /// Queues iterations, with looks between, until the cycle is over.
+    fn iterate(&mut self, engine: &mut Engine<T>) -> Result<Reach> {
         let allowed = engine.cycle_length().min(self.options.max_iterations - self.iterations);
-        let (mut queued, mut seen) = (0, None);
-        // A caller's kernels do not stop with the device's state, so look before they run at all.
-        let mut looks = !self.pace.is_cheap() && self.iterations == 0;
-        while queued < allowed {
+        let (mut reach, mut guessed) = (Reach::default(), false);
+        let mut looks = self.iterations == 0 && self.pace.looks_first();
+        while reach.queued < allowed {
             if looks {
-                let state = self.system.scalars.read()?;
-                seen = Some(state);
+                let state = *reach.seen.insert(self.system.scalars.read()?);
                 if state.stop != Stop::Running {
+                    reach.finished = guessed;
                     break;
                 }
-                if let Some(end) = self.look(engine.method, &state)? {
-                    return Ok((queued, seen, Some(end)));
+                reach.interruption = self.look(engine.method, &state)?;
+                if reach.interruption.is_some() {
+                    break;
                 }
             }
-            let end = allowed.min(queued + self.pace.next(self.iterations + queued));
-            engine.iterate(&mut self.system, queued, end)?;
-            (queued, looks) = (end, true);
+            let mut end =
+                allowed.min(reach.queued + self.pace.next(self.iterations + reach.queued));
+            if self.patience.is_limited() {
+                end = end.min((reach.queued + 1).next_multiple_of(MILESTONE));
+            }
+            engine.iterate(&mut self.system, reach.queued, end)?;
+            (reach.queued, looks) = (end, true);
+            guessed = end < allowed
+                && !self.precise
+                && self.pace.expects_the_end(self.iterations + end)
+                && engine.finish_if_stopped(&mut self.system, end, (self.b, self.x))?;
         }
-        Ok((queued, seen, None))
+        Ok(reach)
     }
 
     /// Takes note of a cycle that is still running, and says whether to end it.
@@ -151,10 +178,30 @@ impl<T: Real> Run<'_, '_, T> {
             return Ok(Some(End::Because(Reason::Cancelled)));
         }
         let doubts = self.doubt_symmetry_at.take_if(|at| iterations >= *at).is_some();
-        if doubts && method == Method::Cg && !self.system.probe.is_symmetric(self.system.a)? {
+        if doubts && self.misplaced(method)? {
             return Ok(Some(End::NotSymmetric));
         }
-        Ok(None)
+        // GMRES is judged between its cycles.
+        match method != Method::Gmres && state.steps.is_multiple_of(MILESTONE) && state.steps > 0 {
+            true => self.stall(method, iterations, state.norm),
+            false => Ok(None),
+        }
+    }
+
+    /// Says whether to give up a method that has come to this norm.
+    fn stall(&mut self, method: Method, iterations: usize, norm: f64) -> Result<Option<End>> {
+        if !self.patience.runs_out(iterations, norm) {
+            return Ok(None);
+        }
+        Ok(match method {
+            Method::Cg => self.misplaced(method)?.then_some(End::NotSymmetric),
+            _ => Some(End::Stalled),
+        })
+    }
+
+    /// Whether this is CG, on an operator that is not symmetric.
+    fn misplaced(&mut self, method: Method) -> Result<bool> {
+        Ok(method == Method::Cg && !self.system.probe.is_symmetric(self.system.a)?)
     }
 
     /// Takes over the norm of `b`, and the norms that the cycle has judged since it had `first`.
@@ -166,8 +213,7 @@ impl<T: Real> Run<'_, '_, T> {
         }
         let known = self.history.len().saturating_sub(self.iterations);
         if self.options.history && known < state.steps {
-            let mut ring = [T::ZERO; HISTORY];
-            self.system.scalars.history.read(&mut ring)?;
+            let ring = self.system.scalars.history()?;
             for step in known..state.steps {
                 self.history.push(self.relative(ring[step % HISTORY].to_f64() * state.scale));
             }

@@ -4,15 +4,15 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use super::engine::Engine;
+use super::handover::Handover;
 use super::iteration::{Setup, System};
+use super::jacobi::Jacobi;
 use super::pace::{Pace, Waste};
 use super::probe::Probe;
-use super::run::{End, Run};
+use super::run::Run;
 use super::state::Scalars;
 use super::{Method, Operator, Options, Preconditioner, Preconditioning, Progress, Reason, Report};
-use crate::kernels::krylov::probe::{Invert, InvertArgs};
 use crate::sparse::{Matrix, Stamp, check_vector};
-use crate::vector::Lazy;
 use crate::{Buffer, Device, Error, Readable, Real, Result, Writable};
 
 /// What a caller can add to one solve.
@@ -74,14 +74,6 @@ struct Workspace<T: Real> {
     recent: [Option<usize>; 2],
     /// Whether the last solve failed where rounding mattered.
     distrusts: bool,
-}
-
-struct Jacobi<T: Real> {
-    /// Empty if the solver has another preconditioner.
-    weights: Buffer<T>,
-    /// The values that the weights come from.
-    version: Option<Stamp>,
-    invert: Lazy<Invert<T>>,
 }
 
 impl<T: Real> Solver<T> {
@@ -183,43 +175,6 @@ impl<T: Real> fmt::Debug for Solver<T> {
     }
 }
 
-impl<T: Real> Jacobi<T> {
-    fn new(a: &dyn Operator<T>, choice: Preconditioning) -> Result<Self> {
-        let wanted = matches!(choice, Preconditioning::Auto | Preconditioning::Jacobi);
-        let weights = a.device().zeros(if wanted { a.rows() } else { 0 })?;
-        let mut jacobi = Self { weights, version: None, invert: Lazy::default() };
-        if !jacobi.refresh(a)? {
-            if choice == Preconditioning::Jacobi {
-                return Err(no_diagonal());
-            }
-            jacobi.weights = a.device().zeros(0)?;
-        }
-        Ok(jacobi)
-    }
-
-    /// Brings the weights up to date, or says that the operator has no diagonal to give.
-    fn refresh(&mut self, a: &dyn Operator<T>) -> Result<bool> {
-        let version = a.matrix().and_then(Matrix::version);
-        if self.weights.is_empty() || (version.is_some() && version == self.version) {
-            return Ok(true);
-        }
-        if !a.diagonal(&mut self.weights)? {
-            return Ok(false);
-        }
-        self.invert
-            .get(|| Invert::load(a.device()))?
-            .launch(InvertArgs { x: &mut self.weights })?;
-        self.version = version;
-        Ok(true)
-    }
-}
-
-fn no_diagonal() -> Error {
-    Error::Invalid(
-        "Jacobi's preconditioner needs the diagonal, which this operator does not give".into(),
-    )
-}
-
 impl Purpose {
     fn engine<T: Real>(&self, system: &mut System<'_, '_, T>, method: Method) -> Result<Engine<T>> {
         let (jacobi, null_space) = (!system.weights.is_empty(), self.null_space);
@@ -236,7 +191,8 @@ impl Purpose {
 impl<T: Real> Workspace<T> {
     fn new(a: &dyn Operator<T>, purpose: Purpose) -> Result<Self> {
         let (device, null_space) = (a.device(), purpose.null_space);
-        let mut probe = Probe::new(a, null_space || purpose.method == Method::Auto)?;
+        let mut probe =
+            Probe::new(a, null_space || matches!(purpose.method, Method::Auto | Method::Cg))?;
         if null_space {
             probe.check_null_space(a)?;
         }
@@ -270,9 +226,7 @@ impl<T: Real> Workspace<T> {
         options: &Options,
         history: &mut Vec<f64>,
     ) -> Result<Report> {
-        if !self.jacobi.refresh(a)? {
-            return Err(no_diagonal());
-        }
+        self.jacobi.refresh(a)?;
         if self.purpose.null_space {
             self.centered.copy_from(b)?;
             // The second time removes what rounding left of a large mean.
@@ -286,8 +240,7 @@ impl<T: Real> Workspace<T> {
             (None, true) => Preconditioning::None,
             (None, false) => Preconditioning::Jacobi,
         };
-        let (auto, expected) =
-            (options.method == Method::Auto, self.recent.into_iter().flatten().min());
+        let (auto, mut handover) = (options.method == Method::Auto, Handover::new(options.method));
         let (scalars, weights, probe) = (&mut self.scalars, &self.jacobi.weights, &mut self.probe);
         let waste = match (&m, a.matrix()) {
             (Some(_), _) => Waste::Preconditioner,
@@ -295,7 +248,8 @@ impl<T: Real> Workspace<T> {
             (None, Some(_)) => Waste::Nothing,
         };
         let mut run = Run {
-            pace: Pace::new(waste, progress.is_some(), expected),
+            pace: Pace::new(waste, progress.is_some(), self.recent),
+            patience: handover.patience(self.method, 0),
             system: System { a, m, scalars, weights, probe },
             options,
             b,
@@ -303,7 +257,7 @@ impl<T: Real> Workspace<T> {
             progress,
             history,
             precise: self.distrusts,
-            doubt_symmetry_at: auto.then_some(2 * self.recent[0].unwrap_or(0) + 30),
+            doubt_symmetry_at: auto.then_some(self.recent[0].unwrap_or(0) / 4 * 5 + 10),
             iterations: 0,
             residual: 0.0,
             right_side: 0.0,
@@ -314,12 +268,11 @@ impl<T: Real> Workspace<T> {
                 Some(engine) => engine,
                 empty => empty.insert(self.purpose.engine(&mut run.system, self.method)?),
             };
-            self.method = match (run.solve(engine)?, self.method) {
-                (End::NotSymmetric, _) => Method::Bicgstab,
-                (End::Because(Reason::NotPositiveDefinite), _) if auto => Method::Bicgstab,
-                (End::Because(Reason::Breakdown), Method::Bicgstab) if auto => Method::Gmres,
-                (End::Because(reason), _) => break reason,
+            self.method = match handover.next(self.method, run.solve(engine)?) {
+                Ok(method) => method,
+                Err(reason) => break reason,
             };
+            run.patience = handover.patience(self.method, run.iterations);
             self.engine = None;
         };
         self.recent = [Some(run.iterations), self.recent[0]];

@@ -1,10 +1,13 @@
 //! The scalars that live on the device. `kernel-specs/krylov/state.toml` defines them.
 
+use std::ops::Range;
+
 use crate::{Buffer, Device, MAX_STRIDED_GROUPS, Real, Result};
 
 const STATE: usize = 20;
 /// The length of the ring of residual norms.
 pub(super) const HISTORY: usize = 256;
+const RING: Range<usize> = 256..256 + HISTORY;
 
 /// Why a cycle of iterations has stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,32 +34,33 @@ pub(super) struct State {
     /// The true residual norm that was measured last, and the one before.
     pub residual: f64,
     pub old_residual: f64,
-    /// Whether `x . A x / 2 - b . x` fell between those two.
+    /// Whether `x . A x / 2 - b . x` fell between those two, by as much as CG's steps promised. That
+    /// fails if the operator is not symmetric, or rounding has taken over.
     pub energy_fell: bool,
     /// The norm of `b`.
     pub right_side: f64,
 }
 
-pub(super) struct Scalars<T> {
-    /// The state between iterations.
-    pub main: Buffer<T>,
-    /// The state inside an iteration.
-    pub other: Buffer<T>,
-    pub history: Buffer<T>,
-}
+/// The states, the ring and each group's share of the dot products.
+pub(super) struct Scalars<T>(pub Buffer<T>);
 
 impl<T: Real> Scalars<T> {
     pub fn new(device: &Device) -> Result<Self> {
-        let (main, other) = (device.zeros(STATE)?, device.zeros(STATE)?);
-        Ok(Self { main, other, history: device.zeros(HISTORY)? })
+        device.zeros(RING.end + 24 * MAX_STRIDED_GROUPS).map(Self)
+    }
+
+    /// Waits for the ring of residual norms.
+    pub fn history(&self) -> Result<[T; HISTORY]> {
+        let mut ring = [T::ZERO; HISTORY];
+        self.0.slice(RING)?.read(&mut ring).map(|()| ring)
     }
 
     /// Waits for the device.
     pub fn read(&self) -> Result<State> {
         let mut fields = [T::ZERO; STATE];
-        self.main.read(&mut fields)?;
+        self.0.slice(..STATE)?.read(&mut fields)?;
         let [stop, steps, norm, scale, target, measured @ ..] = fields.map(T::to_f64);
-        let [residual, old_residual, work_done, old_work_done, right_side, ..] = measured;
+        let [residual, old_residual, work_done, old_work_done, right_side, gain, ..] = measured;
         let stop = match stop as u8 {
             0 => Stop::Running,
             1 => Stop::Reached,
@@ -72,13 +76,8 @@ impl<T: Real> Scalars<T> {
             scale,
             residual,
             old_residual,
-            energy_fell: work_done > old_work_done,
+            energy_fell: ((work_done - old_work_done) / scale / scale / gain - 1.0).abs() < 0.01,
             right_side,
         })
     }
-}
-
-/// Room for each group's share of up to seven dot products.
-pub(super) fn sums<T: Real>(device: &Device) -> Result<Buffer<T>> {
-    device.zeros(8 * MAX_STRIDED_GROUPS)
 }

@@ -8,12 +8,14 @@ use crate::{Real, Result, Sequence};
 
 /// The iterations in a block, where they have few kernels.
 pub(super) const BLOCK: usize = 10;
+/// The lengths of the blocks of a method whose iterations are all alike.
+const LENGTHS: [usize; 3] = [BLOCK, 3, 1];
 
 #[derive(Default)]
 pub(super) struct Tape {
     /// The stamps of the operator and the preconditioner that were recorded.
     stamps: [Option<Stamp>; 2],
-    /// One block, or all of a cycle whose iterations differ.
+    /// One block of each length, or all of a cycle whose iterations differ.
     blocks: Vec<Option<Sequence>>,
 }
 
@@ -27,8 +29,7 @@ impl Tape {
     ) -> Result<()> {
         let (recordable, mut index) = (self.follow(system), range.start);
         while index < range.end {
-            let block = block_at(method, system, index);
-            match block.filter(|(_, len)| recordable && index + len <= range.end) {
+            match block_at(method, system, index..range.end).filter(|_| recordable) {
                 Some((slot, len)) => {
                     self.block(method, system, slot, index..index + len)?.replay()?;
                     index += len;
@@ -48,9 +49,14 @@ impl Tape {
         method: &mut dyn Iteration<T>,
         system: &mut System<'_, '_, T>,
     ) -> Result<()> {
-        let end = if self.follow(system) { method.restart().unwrap_or(1) } else { 0 };
-        for index in 0..end {
-            if let Some((slot, len)) = block_at(method, system, index) {
+        let ranges = match method.restart() {
+            _ if !self.follow(system) => Vec::new(),
+            Some(restart) => (0..restart).map(|index| index..restart).collect(),
+            None => LENGTHS.map(|len| 0..len).into(),
+        };
+        for range in ranges {
+            let index = range.start;
+            if let Some((slot, len)) = block_at(method, system, range) {
                 self.block(method, system, slot, index..index + len)?;
             }
         }
@@ -85,17 +91,19 @@ impl Tape {
     }
 }
 
-/// The slot and the length of the block that starts at this iteration, if one does.
+/// The slot and the length of the longest block that starts this range and fits it, if one does.
 fn block_at<T: Real>(
     method: &dyn Iteration<T>,
     system: &System<'_, '_, T>,
-    index: usize,
+    range: Range<usize>,
 ) -> Option<(usize, usize)> {
-    let len = if system.m.is_some() { 1 } else { BLOCK };
+    let (index, longest) = (range.start, if system.m.is_some() { 1 } else { BLOCK });
+    let fits = |&(_, len): &(usize, usize)| len <= longest.min(range.len());
     match method.restart() {
-        None => Some((0, len)),
+        None => LENGTHS.into_iter().enumerate().find(fits),
         Some(restart) => {
-            index.is_multiple_of(len).then_some((index / len, len.min(restart - index)))
+            let block = (index / longest, longest.min(restart - index));
+            Some(block).filter(|block| index.is_multiple_of(longest) && fits(block))
         }
     }
 }

@@ -19,6 +19,8 @@ pub(super) struct Layout {
     pub pattern: Arc<Pattern>,
     pub format: Format,
     pub plan: Plan,
+    /// Stands in for what a kernel does not use. An empty argument costs a launch less.
+    pub nothing: Buffer<u32>,
     diagonal_places: OnceLock<Buffer<u32>>,
 }
 
@@ -30,7 +32,7 @@ pub(super) struct Plan {
     pub starts: Option<Buffer<u32>>,
     pub table: Option<Buffer<u32>>,
     pub indices: Option<Buffer<u32>>,
-    /// In `adaptive`, the first and end entries of each piece of the long rows.
+    /// In `adaptive`, the first and end entries and the number of each piece of the long rows.
     pub ranges: Option<Buffer<u32>>,
 }
 
@@ -57,7 +59,8 @@ impl Layout {
             Kind::Sliced | Kind::Shared => Format::SlicedEll,
             _ => format,
         };
-        let mut layout = Self { pattern, format, plan, diagonal_places: OnceLock::new() };
+        let nothing = pattern.device().zeros(0)?;
+        let mut layout = Self { pattern, format, plan, nothing, diagonal_places: OnceLock::new() };
         if matches!(layout.order(), Order::Padded | Order::Sliced) {
             layout.place_columns()?;
         }
@@ -82,11 +85,13 @@ impl Layout {
     }
 
     pub fn table(&self) -> &Buffer<u32> {
-        self.plan.table.as_ref().unwrap_or(self.pattern.row_start())
+        self.plan.table.as_ref().unwrap_or(&self.nothing)
     }
 
     pub fn indices(&self) -> &Buffer<u32> {
-        self.plan.indices.as_ref().unwrap_or(self.pattern.columns())
+        let columns =
+            if self.plan.kind == Kind::Shared { &self.nothing } else { self.pattern.columns() };
+        self.plan.indices.as_ref().unwrap_or(columns)
     }
 
     /// The place of each row's diagonal entry among the values, or `u32::MAX`.

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::assemble::by_row;
 use super::csr::{check_lengths, check_pattern, narrow};
 use super::layout::{Kind, Layout, layout_args};
-use super::{Csr, Format, Index, Pattern, Product, Stamp};
+use super::{Csr, Format, Index, Pattern, Product, Shape, Stamp};
 use crate::kernels::sparse::apply;
 use crate::kernels::sparse::entries::{
     Load, LoadArgs, Order, PreciseResidual, PreciseResidualArgs, Store, StoreArgs,
@@ -180,20 +180,25 @@ impl<T: Real> Matrix<T> {
         self.check_vector("the buffer of values", source.view(), wanted)?;
         self.version = self.version.filter(|_| !device.is_recording()).map(|_| Stamp::new());
 
-        let shared = layout.order() == Order::Shared;
+        let shared = self.shares_offsets();
         if shared {
             let forget = self.forget_symmetry.get(|| ForgetSymmetry::load(device))?;
             forget.launch(ForgetSymmetryArgs { asymmetry: &mut self.asymmetry })?;
         }
         let start = origins.and_then(|origins| origins.start.as_ref());
-        let work = if layout.order() == Order::Rows { pattern.entries() } else { pattern.rows() };
+        let work = match layout.order() {
+            Order::Rows => pattern.entries(),
+            // More rows at once would push each other's values out of the caches.
+            _ if device.info().gpu => pattern.rows().min(Shape::capacity(device)),
+            _ => pattern.rows(),
+        };
         for second_pass in 0..=u32::from(shared) {
             let args = layout_args!(StoreArgs {
                 layout,
                 source,
                 mapping: u32::from(origins.is_some()) + u32::from(start.is_some()),
-                origins: origins.map_or(pattern.columns(), |origins| &origins.positions),
-                origin_start: start.unwrap_or(pattern.columns()),
+                origins: origins.map_or(&layout.nothing, |origins| &origins.positions),
+                origin_start: start.unwrap_or(&layout.nothing),
                 values: &mut self.values,
                 asymmetry: &mut self.asymmetry,
                 second_pass,
@@ -241,10 +246,20 @@ impl<T: Real> Matrix<T> {
 
     /// Queues a copy of the diagonal, with an element for each row. A missing entry is zero.
     pub fn diagonal(&self, output: &mut dyn Writable<T>) -> Result<()> {
+        self.gather_diagonal(false, output)
+    }
+
+    /// As [`diagonal`](Self::diagonal). With `inverts` it gives the inverses, or 1 where there is none.
+    pub(crate) fn gather_diagonal(
+        &self,
+        inverts: bool,
+        output: &mut dyn Writable<T>,
+    ) -> Result<()> {
+        self.check_vector("the diagonal", output.view(), self.rows())?;
         let (places, values) = (self.layout.diagonal_places()?, &self.values);
         let diagonal = self.diagonal.get(|| Diagonal::load(self.device()))?;
         // SAFETY: the places come from the layout.
-        unsafe { diagonal.launch(DiagonalArgs { places, values, output }) }
+        unsafe { diagonal.launch(DiagonalArgs { places, values, inverts: inverts.into(), output }) }
     }
 
     /// Queues a copy of the values, in the order of [`columns`](Self::columns).
@@ -326,6 +341,11 @@ impl<T: Real> Matrix<T> {
     #[cfg_attr(not(feature = "krylov"), expect(dead_code))]
     pub(crate) fn version(&self) -> Option<Stamp> {
         self.version
+    }
+
+    /// Whether it has the layout `shared`.
+    pub(crate) fn shares_offsets(&self) -> bool {
+        self.layout.order() == Order::Shared
     }
 
     pub(super) fn layout(&self) -> &Arc<Layout> {

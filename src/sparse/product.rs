@@ -19,6 +19,7 @@ pub(crate) struct Product<T: Real> {
     rows: u32,
     width: u32,
     source: Source<T>,
+    no_values: Buffer<T>,
 }
 
 enum Source<T: Real> {
@@ -57,29 +58,36 @@ impl<T: Real> Product<T> {
         let streaming = |groups: usize| {
             Shape::with_items(device, groups * STREAMING_ITEMS as usize, STREAMING_ITEMS, 1024)
         };
-        let own = |useful| match useful < Shape::capacity(device) {
+        let own = |useful, items| match useful < Shape::capacity(device) {
             true => Shape::new(device, useful),
-            false => Shape::with_items(device, useful, 512, 1024),
+            false => Shape::with_items(device, useful, items, 1024),
         };
         let shape = match plan.kind {
             _ if !device.info().gpu => Shape::new(device, rows.max(matrix.entries() / 8)),
             Kind::Csr if light => Shape::with_items(device, rows << plan.width, 256, 1536),
-            Kind::Csr => own(rows << plan.width),
+            Kind::Csr => own(rows << plan.width, 512),
             Kind::Adaptive => streaming(plan.width as usize),
             Kind::Hyb => streaming(rows.div_ceil(STREAMING_ITEMS as usize)),
-            _ => own(rows),
+            Kind::Shared => {
+                // Batches of equal size, since a short one costs as much as a full one.
+                let steps = plan.slots.div_ceil(rows.next_multiple_of(32).max(1)).max(1);
+                Shape { batch: steps.div_ceil(steps.div_ceil(8)) as u32, ..own(rows, 512) }
+            }
+            // The rows of a large group find more of their columns in the cache.
+            _ => own(rows, 1024),
         };
         let (kernel, items) = load::<T>(device, definition, plan.kind, axes, shape)?;
         let first_pass = plan.ranges.as_ref().map(|ranges| {
-            let shape = streaming(ranges.len() / 2);
+            let shape = streaming(ranges.len() / 3);
             let kernel = load_shaped!(LongRows, LongRowsConstants, device, shape)?;
-            Ok(FirstPass { kernel, work: shape.work, pieces: device.zeros(ranges.len() / 2)? })
+            Ok(FirstPass { kernel, work: shape.work, pieces: device.zeros(ranges.len() / 3)? })
         });
         Ok(Self {
             kernel,
             work: shape.work,
             rows: layout.rows(),
             width: if plan.kind == Kind::Csr { plan.width.min(items.ilog2()) } else { plan.width },
+            no_values: device.zeros(0)?,
             source: Source::Stored(Arc::clone(layout), first_pass.transpose()?),
         })
     }
@@ -90,7 +98,14 @@ impl<T: Real> Product<T> {
         let shape = Shape::new(device, rows);
         let (kernel, _) = load::<T>(device, definition, Kind::Given, &[], shape)?;
         let source = Source::Given(device.zeros(0)?);
-        Ok(Self { kernel, work: shape.work, rows: rows as u32, width: 0, source })
+        Ok(Self {
+            kernel,
+            work: shape.work,
+            rows: rows as u32,
+            width: 0,
+            source,
+            no_values: device.zeros(0)?,
+        })
     }
 
     /// Queues the kernel. `matrix` is `None` for an epilogue alone, and `rest` adds the kernel's own
@@ -110,19 +125,23 @@ impl<T: Real> Product<T> {
                 "the vector has {len} elements, but the matrix has {cols} columns"
             )));
         }
-        let mut args = Arguments::new();
+        let (mut args, no_values) = (Arguments::new(), &self.no_values);
         args.value(&self.work).value(&self.rows).value(&self.width);
         match (&mut self.source, matrix) {
             (Source::Given(none), None) => {
                 let none = &*none;
-                args.read(none).read(none).read(none).read(x).read(none).read(x);
+                args.read(none).read(none).read(none).read(no_values).read(none).read(no_values);
             }
             (Source::Stored(own, first_pass), Some(matrix))
                 if Arc::ptr_eq(own, matrix.layout()) =>
             {
                 let (layout, (values, asymmetry)) = (matrix.layout(), matrix.storage());
                 args.read(layout.starts()).read(layout.table()).read(layout.indices());
-                args.read(values).read(asymmetry);
+                args.read(values).read(if matrix.shares_offsets() {
+                    asymmetry
+                } else {
+                    &layout.nothing
+                });
                 if let (Some(pass), Some(ranges)) = (first_pass, &layout.plan.ranges) {
                     let (work, indices, pieces) = (pass.work, layout.indices(), &mut pass.pieces);
                     let first = LongRowsArgs { work, ranges, indices, values, x, pieces };
@@ -130,7 +149,7 @@ impl<T: Real> Product<T> {
                     unsafe { pass.kernel.launch(first) }?;
                     args.read(&pass.pieces);
                 } else {
-                    args.read(values);
+                    args.read(no_values);
                 }
             }
             _ => return Err(Error::Invalid("the product was loaded for another matrix".into())),
@@ -152,11 +171,7 @@ fn load<T: Real>(
     let values = [&[T::NAME, kind.name()], axes].concat();
     shape.fit(|shape| {
         let mut constants = Arguments::new();
-        constants
-            .value(&shape.items)
-            .value(&shape.resident)
-            .value(&shape.batch)
-            .value(&shape.hints);
+        constants.value(&shape.items).value(&shape.resident).value(&shape.batch);
         let kernel = Kernel::load(device, definition, &values, &constants)?;
         Ok((kernel.max_group_size(), (kernel, shape.items)))
     })

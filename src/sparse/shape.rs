@@ -13,18 +13,20 @@ pub(crate) struct Shape {
     pub items: u32,
     /// The groups on a multiprocessor.
     pub resident: u32,
+    /// The entries of a row that a work-item has in flight, at most 8.
     pub batch: u32,
-    pub hints: u32,
     /// The work-items to start.
     pub work: u32,
     /// The most that are worth starting.
-    most: u32,
+    pub(super) most: u32,
 }
 
 impl Shape {
     /// For a kernel that can use up to `useful` work-items.
     pub fn new(device: &Device, useful: usize) -> Self {
-        let items = if useful < Self::capacity(device) { 256 } else { 512 };
+        // Small groups spread a small problem over more multiprocessors.
+        let share = useful.div_ceil(device.info().compute_units);
+        let items = share.clamp(128, 512).next_power_of_two() as u32;
         Self::with_items(device, useful, items, ITEMS_PER_UNIT)
     }
 
@@ -47,14 +49,7 @@ impl Shape {
         let resident = (per_unit / items).clamp(1, 16);
         let groups = (info.compute_units * resident as usize).min(MAX_STRIDED_GROUPS / 2);
         let most = if info.gpu { groups * items as usize } else { useful.clamp(1, 1 << 30) };
-        Self {
-            items,
-            resident,
-            batch: 8,
-            hints: 3,
-            work: useful.clamp(1, most) as u32,
-            most: most as u32,
-        }
+        Self { items, resident, batch: 8, work: useful.clamp(1, most) as u32, most: most as u32 }
     }
 
     /// The work-items to start where `factor` times as many are of use.
@@ -78,8 +73,8 @@ impl Shape {
 /// Loads a generated launcher whose constants are a [`Shape`]'s.
 macro_rules! load_shaped {
     ($launcher:ident, $constants:ident, $device:expr, $shape:expr) => {
-        $shape.fit(|$crate::sparse::Shape { items, resident, batch, hints, .. }| {
-            let launcher = $launcher::load($device, $constants { items, resident, batch, hints })?;
+        $shape.fit(|$crate::sparse::Shape { items, resident, batch, .. }| {
+            let launcher = $launcher::load($device, $constants { items, resident, batch })?;
             Ok((launcher.kernel().max_group_size(), launcher))
         })
     };

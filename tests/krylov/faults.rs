@@ -7,9 +7,11 @@ use kernelsmith::sparse::{Csr, Format, Matrix};
 use kernelsmith::testing::{Tolerance, assert_close};
 use kernelsmith::{Device, Real, Result, device_test};
 
-use crate::matrices::{dense, mapped, model, random, scattered};
-use crate::reference::residuals;
+use crate::matrices::{convection, dense, mapped, model, random, scattered};
+use crate::reference::{dot, residuals};
 use crate::support::{attempt, plain, solve, suited, true_residual};
+
+type Rows<'a> = &'a [&'a [f64]];
 
 fn narrow<T: Real>(x: &[f64]) -> Vec<T> {
     x.iter().map(|&element| T::from_f64(element)).collect()
@@ -30,7 +32,7 @@ device_test! {
         device: &Device,
         #[values(Cg, Bicgstab, Gmres)] method: Method,
     ) -> Result<()> {
-        let cases: [(&[&[f64]], &[f64], usize); 3] = [
+        let cases: [(Rows, &[f64], usize); 3] = [
             (&[&[4.0]], &[0.25], 1),
             (&[&[1.0, 0.0], &[0.0, 1.0]], &[1.0, 1.0], 1),
             (&[&[1.0, 0.0], &[0.0, 2.0]], &[1.0, 0.5], 2),
@@ -90,7 +92,7 @@ device_test! {
     }
 
     fn bicgstab_restarts_through_breakdowns(device: &Device) -> Result<()> {
-        let cases: [(&[&[f64]], &[f64]); 3] = [
+        let cases: [(Rows, &[f64]); 3] = [
             // r . A r = 0 for every r.
             (&[&[0.0, 1.0], &[-1.0, 0.0]], &[1.0, 2.0]),
             // The first shadow . v is zero.
@@ -120,6 +122,24 @@ device_test! {
         let report = solve(device, &a, &random(100, 3), plain(Method::Cg))?.report;
         assert!(report.reason == Reason::NotPositiveDefinite && report.residual <= 1.0, "{report}");
         assert!(solve(device, &a, &random(100, 3), plain(Method::Auto))?.report.converged());
+        Ok(())
+    }
+
+    fn cg_names_a_matrix_that_is_not_symmetric(device: &Device) -> Result<()> {
+        let a = convection(20, 5.0);
+        let report = solve(device, &a, &[1.0; 400], plain(Method::Cg))?.report;
+        assert!(report.reason == Reason::NotPositiveDefinite && report.iterations <= 1000, "{report}");
+        let cut = solve(device, &a, &[1.0; 400], Options { max_iterations: 40, ..plain(Method::Cg) })?.report;
+        assert!(report.residual <= 1.0 && cut.residual <= 1.0, "{report}; {cut}");
+        Ok(())
+    }
+
+    fn cg_keeps_an_x_that_is_nearer_but_has_a_larger_residual(device: &Device) -> Result<()> {
+        let (a, b) = (model::<f64>("5:60"), vec![1.0; 3600]);
+        let cut = solve(device, &a, &b, Options { max_iterations: 10, ..plain(Method::Cg) })?;
+        let exact = solve(device, &a, &b, plain(Method::Cg))?.x;
+        let error: Vec<f64> = exact.iter().zip(&cut.x).map(|(exact, x)| exact - x).collect();
+        assert!(cut.report.residual > 1.0 && dot(&error, &error) < 0.5 * dot(&exact, &exact), "{}", cut.report);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use kernelsmith::sparse::{Csr, Format};
 use kernelsmith::testing::{Tolerance, assert_close};
 use kernelsmith::{Device, Real, Result, device_test};
 
-use crate::matrices::{arrow, mapped, model, random};
+use crate::matrices::{arrow, convection, mapped, model, random, skewed};
 use crate::reference::residuals;
 use crate::support::{plain, solve, solve_in, suited, widen};
 
@@ -96,12 +96,23 @@ device_test! {
             (mapped(&definite, |i, j, v| if i < j { v * (1.0 + 1e-15) } else { v }), Method::Cg),
             (mapped(&definite, |i, j, v| if (i, j) == (7, 8) { 1.001 * v } else { v }), Method::Bicgstab),
             (mapped(&definite, |_, _, v| -v), Method::Bicgstab),
+            // Penalties on a boundary must not hide the other rows.
+            (mapped(&skewed(&definite), |i, j, v| if i == j && i < 20 { 1e30 } else { v }), Method::Bicgstab),
         ];
         for (a, method) in cases {
             let report = solve(device, &a, &b, Options::default())?.report;
             let chosen = (report.reason, report.method, report.preconditioning);
             assert_eq!(chosen, (Reason::Converged, method, Preconditioning::Jacobi));
         }
+        Ok(())
+    }
+
+    fn auto_leaves_a_method_that_stalls(device: &Device) -> Result<()> {
+        // The eigenvalues lie near the imaginary axis.
+        let (a, b) = (convection(12, 120.0), random(144, 6));
+        let alone = solve(device, &a, &b, Options { max_iterations: 2000, ..plain(Method::Bicgstab) })?.report;
+        let auto = solve(device, &a, &b, plain(Method::Auto))?.report;
+        assert!(!alone.converged() && auto.converged() && auto.method == Method::Gmres, "{alone}; {auto}");
         Ok(())
     }
 

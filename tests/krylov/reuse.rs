@@ -5,7 +5,7 @@ use kernelsmith::krylov::{Method, Options, Solver};
 use kernelsmith::sparse::{Format, Matrix};
 use kernelsmith::{Device, Result, device_test};
 
-use crate::matrices::{mapped, model, random};
+use crate::matrices::{convection, mapped, model, random};
 use crate::support::{check_report, plain, solve, suited};
 
 device_test! {
@@ -20,6 +20,18 @@ device_test! {
             let mut x = device.zeros(b.len())?;
             assert_eq!(solver.solve(&a, &device.upload(&b)?, &mut x)?, first.report);
             assert!(x.to_vec()? == first.x && solver.history() == first.history);
+        }
+        // After two solves of one length, it queues the end of the next without a look.
+        let (on_device, mut x) = (device.upload(&b)?, device.zeros(b.len())?);
+        for last in [7, 8, 9] {
+            let rtol = |steps: usize| Some(1.001 * first.history[..=steps].iter().copied().fold(0.99, f64::min));
+            let expected = solve(device, &csr, &b, Options { rtol: rtol(last), ..plain(method) })?;
+            for steps in [8, 8, last] {
+                solver.options_mut().rtol = rtol(steps);
+                x.fill(0.0)?;
+                assert!(solver.solve(&a, &on_device, &mut x)?.converged());
+            }
+            assert!(x.to_vec()? == expected.x && solver.history() == expected.history);
         }
         Ok(())
     }
@@ -45,6 +57,8 @@ device_test! {
             }
         }
         assert_eq!(device.memory_use(), before);
+        let round = || a.set_values(&values[0]).and(solver.solve(&a, &on_device, &mut xs[1])).map(drop).unwrap();
+        assert_eq!(allocation_counter::measure(round).count_total, 0);
         Ok(())
     }
 
@@ -53,10 +67,10 @@ device_test! {
         let mut a = Matrix::with_format(device, &symmetric, Format::SlicedEll)?;
         let mut solver = Solver::new(&a, Options::default())?;
         for method in [Method::Cg, Method::Bicgstab] {
-            let (csr, mut x) = (suited(method, symmetric.clone()), device.zeros(400)?);
+            let (csr, mut x) = (convection(20, if method == Method::Cg { 0.0 } else { 5.0 }), device.zeros(400)?);
             a.set_values(&device.upload(csr.values())?)?;
             let report = solver.solve(&a, &device.upload(&b)?, &mut x)?;
-            assert!(report.converged() && report.method == method && report.iterations < 400, "{report}");
+            assert!(report.converged() && report.method == method && report.iterations < 600, "{report}");
             check_report(&report, solver.options(), &csr, &x.to_vec()?, &b);
         }
         Ok(())

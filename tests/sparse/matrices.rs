@@ -70,3 +70,10 @@ pub fn dense<T: Real>(rows: &[&[f64]]) -> Csr<T> {
     });
     Csr::from_triplets(rows.len(), rows[0].len(), &entries.collect::<Vec<_>>()).unwrap().cast()
 }
+
+/// The 5-point pattern, with central differences of convection at this Péclet number.
+pub fn convection(side: usize, peclet: f64) -> Csr<f64> {
+    let value =
+        |i: usize, j: usize| if i == j { 4.0 } else { peclet * f64::from(j.cmp(&i) as i8) - 1.0 };
+    mapped(&model(&format!("5:{side}")), |i, j, _| value(i, j))
+}

@@ -2,7 +2,7 @@
 
 use kernelsmith::sparse::Format::{Hyb, SlicedEll};
 use kernelsmith::sparse::{Csr, Format, Matrix};
-use kernelsmith::{Device, Real, Result, device_test};
+use kernelsmith::{BackendKind, Device, Real, Result, device_test};
 
 use crate::matrices::{mapped, model, random, skewed};
 use crate::product::check_product;
@@ -66,7 +66,7 @@ device_test! {
             update.replay()?;
             let description = a.describe_format()?;
             assert!(description.contains("shared offsets"), "{description}");
-            assert_eq!(description.contains("symmetric"), is_symmetric);
+            assert_eq!(description.contains("symmetric"), is_symmetric && device.info().backend != BackendKind::Host);
             assert!(a.to_csr()? == csr);
             check_product(&a, &csr, &random(csr.cols(), 7), "changed")?;
         }
