@@ -79,6 +79,17 @@ impl Kernels {
         Self { describe, jobs }
     }
 
+    /// The same with another spec's one-step kernel, such as one that builds a few more variants.
+    ///
+    /// # Safety
+    /// `step` must be the `Step` of a spec that [`lbm_kernels!`](crate::lbm_kernels) could take, with the
+    /// same tables.
+    #[must_use]
+    pub const unsafe fn with_step(mut self, step: &'static Definition) -> Self {
+        self.jobs[Job::Step as usize] = step;
+        self
+    }
+
     /// Whether the fused kernel stores moments for the setup's collision.
     pub(super) fn keeps_moments(&self, setup: &Setup) -> bool {
         let (definition, values) = self.stepper(setup, Pattern::Fused);

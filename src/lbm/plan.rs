@@ -3,7 +3,7 @@
 use super::shape::{Scheme, Shape};
 use super::table::Table;
 use super::{Dispatch, Layout, Order, Pattern, Setup, Tile, require};
-use crate::{Device, DeviceInfo, Error, Result};
+use crate::{BackendKind, Device, DeviceInfo, Error, Result};
 
 /// The most cells of a slab, padding included, so that 32 bits number them.
 const MAX_SLAB_CELLS: usize = 1 << 31;
@@ -124,6 +124,10 @@ impl Planner<'_> {
             plain || wanted[0] != Pattern::Fused,
             "the fused pattern has its own layout, and covers the whole domain; leave `layout`, \
              `order` and `dispatch` at their defaults"
+        );
+        require!(
+            wanted[0] != Pattern::Fused || device.backend != BackendKind::Host,
+            "the fused pattern does not run on `host`; leave the pattern out, or take another device"
         );
         let variant = |&pattern: &Pattern| {
             let (definition, values) = setup.kernels.stepper(setup, pattern);

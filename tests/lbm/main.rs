@@ -10,4 +10,3 @@ mod physics;
 mod reference;
 mod refusals;
 mod state;
-mod variants;

@@ -43,18 +43,6 @@ const MISTAKES: &[(Change, &str)] = &[
         |it| (it.pattern, it.layout) = (Some(Pattern::Sss), Layout::Aos),
         "needs the structure-of-arrays layout",
     ),
-    (|it| (it.pattern, it.layout) = (Some(Pattern::Fused), Layout::Aos), "has its own layout"),
-    (
-        |it| (it.pattern, it.tile) = (Some(Pattern::Fused), Some(small_tile(D3Q19, 5, false))),
-        "not 5",
-    ),
-    (
-        |it| {
-            (it.pattern, it.tile) =
-                (Some(Pattern::Fused), Some(Tile { width: 4, ..small_tile(D3Q19, 3, false) }))
-        },
-        "wider than its rings",
-    ),
     (|it| it.allocation_limit = Some(100), "do not fit one buffer"),
     (
         |it| {
@@ -67,9 +55,24 @@ const MISTAKES: &[(Change, &str)] = &[
     ),
 ];
 
+const FUSED_MISTAKES: &[(Change, &str)] = &[
+    (|it| (it.pattern, it.layout) = (Some(Pattern::Fused), Layout::Aos), "has its own layout"),
+    (
+        |it| (it.pattern, it.tile) = (Some(Pattern::Fused), Some(small_tile(D3Q19, 5, false))),
+        "not 5",
+    ),
+    (
+        |it| {
+            (it.pattern, it.tile) =
+                (Some(Pattern::Fused), Some(Tile { width: 4, ..small_tile(D3Q19, 3, false) }))
+        },
+        "wider than its rings",
+    ),
+];
+
 device_test! {
     fn mistakes_are_named(device: &Device) {
-        for (change, cause) in MISTAKES {
+        for (change, cause) in MISTAKES.iter().chain(FUSED_MISTAKES.iter().filter(|_| compiles(device))) {
             let mut setup = Setup::new(D3Q19, [4, 5, 6], 0.6);
             change(&mut setup);
             assert_refused(Simulation::new(device, setup), cause);

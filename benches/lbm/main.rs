@@ -1,6 +1,8 @@
 //! The lattice Boltzmann kernels. Name the parts to run: `fused`, `flows`, `patterns`, `lattices`, `tiles`,
-//! `lbmpy`. `KERNELSMITH_DEVICE` picks the device, and `LBM_SECONDS` the length of each run (2).
+//! `lbmpy`, `f16`. `KERNELSMITH_DEVICE` picks the device, and `LBM_SECONDS` the length of each run (2).
 
+mod accuracy;
+#[path = "../support/mod.rs"]
 mod support;
 
 use std::process::Command;
@@ -24,13 +26,14 @@ fn main() -> Result<()> {
     let device = Device::best()?;
     println!("{device}");
     type Part = fn(&Device) -> Result<()>;
-    let parts: [(&str, bool, Part); 6] = [
+    let parts: [(&str, bool, Part); 7] = [
         ("fused", device.info().gpu, fused),
         ("flows", true, flows),
         ("patterns", true, patterns),
         ("lattices", device.info().gpu, lattices),
         ("tiles", device.info().gpu, tiles),
         ("lbmpy", !device.info().gpu, lbmpy),
+        ("f16", device.info().gpu, accuracy::f16),
     ];
     let mut chosen = parts.iter().filter(|(name, suits, _)| *suits && wanted(name));
     chosen.try_for_each(|(_, _, part)| part(&device))
@@ -40,13 +43,9 @@ fn seconds() -> f64 {
     std::env::var("LBM_SECONDS").ok().and_then(|text| text.parse().ok()).unwrap_or(2.0)
 }
 
-/// A periodic box of 256^3 cells on a GPU, and 128^3 on a CPU, or a square of about as many.
-fn cube(device: &Device, lattice: Lattice, storage: Storage, collision: Collision) -> Setup {
-    let size = match (lattice == D2Q9, device.info().gpu) {
-        (true, true) => [4096, 4096, 1],
-        (true, false) => [1536, 1536, 1],
-        (false, gpu) => [if gpu { 256 } else { 128 }; 3],
-    };
+/// A periodic box of 256^3 cells, or a square of as many.
+fn cube(lattice: Lattice, storage: Storage, collision: Collision) -> Setup {
+    let size = if lattice == D2Q9 { [4096, 4096, 1] } else { [256; 3] };
     let mut setup = Setup::new(lattice, size, 0.6);
     (setup.storage, setup.collision) = (storage, collision);
     setup
@@ -92,7 +91,7 @@ fn fused(device: &Device) -> Result<()> {
     for (storage, collision) in HEADLINES {
         let mut row = vec![format!("{storage} {collision}")];
         for side in [256, 512] {
-            let mut setup = cube(device, D3Q19, storage, collision);
+            let mut setup = cube(D3Q19, storage, collision);
             setup.size = [side; 3];
             row.push(format!("{:.0}", mlups(device, setup)?));
         }
@@ -112,7 +111,7 @@ fn flows(device: &Device) -> Result<()> {
     ];
     let table = Table::new("D3Q19, million updates a second, and the share of the cube's", &header);
     for (storage, collision) in HEADLINES {
-        let cube = cube(device, D3Q19, storage, collision);
+        let cube = cube(D3Q19, storage, collision);
         let side = cube.size[0] as f64;
         let inside = move |[x, y, z]: [f64; 3]| {
             (x - side / 3.0).powi(2) + (y - side / 2.0).powi(2) + (z - side / 2.0).powi(2)
@@ -153,7 +152,7 @@ fn patterns(device: &Device) -> Result<()> {
     for ((lattice, q), storage) in LATTICES.into_iter().flat_map(|it| [(it, F32), (it, F64)]) {
         let mut row = vec![format!("{lattice} {storage}")];
         for pattern in [Pattern::Ab, Pattern::Aa, Pattern::Sss] {
-            let mut setup = cube(device, lattice, storage, Bgk);
+            let mut setup = cube(lattice, storage, Bgk);
             setup.pattern = Some(pattern);
             let rate = mlups(device, setup)?;
             row.push(format!(
@@ -176,7 +175,7 @@ fn lattices(device: &Device) -> Result<()> {
         for (collision, pattern) in
             [(Bgk, Pattern::Ab), (Bgk, Pattern::Fused), (Regularized, Pattern::Fused)]
         {
-            let mut setup = cube(device, lattice, storage, collision);
+            let mut setup = cube(lattice, storage, collision);
             setup.pattern = Some(pattern);
             let exists = (lattice, collision) != (D3Q7, Regularized);
             row.push(if exists { format!("{:.0}", mlups(device, setup)?) } else { String::new() });
@@ -190,7 +189,7 @@ fn tiles(device: &Device) -> Result<()> {
     let table =
         Table::new("Tiles for D3Q19", &["Case           ", "Tile          ", "Microseconds"]);
     for (storage, collision) in HEADLINES {
-        let mut simulation = stirred(device, cube(device, D3Q19, storage, collision))?;
+        let mut simulation = stirred(device, cube(D3Q19, storage, collision))?;
         let default = simulation.plan().tile;
         for (tile, time) in simulation.tune(4)? {
             let mark = if Some(tile) == default { " (default)" } else { "" };
@@ -205,16 +204,16 @@ fn tiles(device: &Device) -> Result<()> {
     Ok(())
 }
 
-/// Takes turns with `lbm_peer.py`, run by the Python in `LBMPY_PYTHON`, and keeps each side's best.
+/// Takes turns with `peers/lbmpy_steps.py`, run by the Python in `LBMPY_PYTHON`, and keeps each side's best.
 fn lbmpy(device: &Device) -> Result<()> {
     let python = std::env::var("LBMPY_PYTHON").unwrap_or_else(|_| "python3".to_owned());
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/lbm_peer.py");
+    let script = "benches/peers/lbmpy_steps.py";
     let header = ["Case", "kernelsmith", "of a copy", "lbmpy, pull", "lbmpy, aa"];
     let table = Table::new("BGK, million updates a second", &header);
     for (lattice, q, storage) in
         [(D3Q19, 19, F32), (D3Q19, 19, F64), (D2Q9, 9, F32), (D3Q27, 27, F32)]
     {
-        let setup = cube(device, lattice, storage, Bgk);
+        let setup = cube(lattice, storage, Bgk);
         let arguments = [
             lattice.to_string(),
             storage.to_string(),
@@ -228,7 +227,7 @@ fn lbmpy(device: &Device) -> Result<()> {
             String::from_utf8_lossy(&output.stdout).trim().parse().ok()
         };
         let mut best = [0.0f64; 4];
-        for _ in 0..3 {
+        for _ in 0..2 {
             let (Some(pull), Some(aa)) = (peer("pull"), peer("aa")) else {
                 println!("`{python} {script}` failed; it needs `pip install lbmpy`");
                 return Ok(());

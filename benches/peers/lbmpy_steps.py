@@ -1,10 +1,11 @@
-"""Prints lbmpy's million updates a second: lbm_peer.py pull|aa LATTICE f32|f64 SIDE SECONDS
+"""Prints lbmpy's million updates a second: lbmpy_steps.py pull|aa LATTICE f32|f64 SIDE SECONDS
 
 Its kernel is vectorised with the widest instructions of this CPU, and runs on OMP_NUM_THREADS threads.
 `pull` uses non-temporal stores. The copy of the periodic ghost layers is left out, in lbmpy's favour.
 """
 import sys
 import time
+from collections.abc import Callable
 
 import numpy as np
 import pystencils as ps
@@ -26,7 +27,7 @@ config.cpu.vectorize.assume_inner_stride_one = True
 config.cpu.vectorize.assume_aligned = config.cpu.vectorize.use_nontemporal_stores = pattern == "pull"
 
 
-def kernel(timestep):
+def kernel(timestep: Timestep) -> Callable[..., None]:
     method = LBMConfig(stencil=stencil, method=Method.SRT, relaxation_rate=1 / 0.6, compressible=True,
                        streaming_pattern=pattern, timestep=timestep)
     tuning = LBMOptimisation(symbolic_field=fields[0], cse_global=True,
@@ -37,7 +38,7 @@ def kernel(timestep):
 kernels = [kernel(Timestep.BOTH)] * 2 if pattern == "pull" else [kernel(Timestep.EVEN), kernel(Timestep.ODD)]
 
 
-def two_steps():
+def two_steps() -> None:
     for step in kernels:
         data.run_kernel(step)
         if pattern == "pull":

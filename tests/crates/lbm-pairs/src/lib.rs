@@ -1,0 +1,3 @@
+//! The generated launchers.
+
+kernelsmith::include_kernels!();
