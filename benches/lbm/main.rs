@@ -2,10 +2,10 @@
 //! `lbmpy`, `f16`. `KERNELSMITH_DEVICE` picks the device, and `LBM_SECONDS` the length of each run (2).
 
 mod accuracy;
+mod lbmpy;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::process::Command;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -32,7 +32,7 @@ fn main() -> Result<()> {
         ("patterns", true, patterns),
         ("lattices", device.info().gpu, lattices),
         ("tiles", device.info().gpu, tiles),
-        ("lbmpy", !device.info().gpu, lbmpy),
+        ("lbmpy", !device.info().gpu, lbmpy::compare),
         ("f16", device.info().gpu, accuracy::f16),
     ];
     let mut chosen = parts.iter().filter(|(name, suits, _)| *suits && wanted(name));
@@ -200,54 +200,6 @@ fn tiles(device: &Device) -> Result<()> {
                 format!("{}{mark}", time.as_micros()),
             ]);
         }
-    }
-    Ok(())
-}
-
-/// Takes turns with `peers/lbmpy_steps.py`, run by the Python in `LBMPY_PYTHON`, and keeps each side's best.
-fn lbmpy(device: &Device) -> Result<()> {
-    let python = std::env::var("LBMPY_PYTHON").unwrap_or_else(|_| "python3".to_owned());
-    let script = "benches/peers/lbmpy_steps.py";
-    let header = ["Case", "kernelsmith", "of a copy", "lbmpy, pull", "lbmpy, aa"];
-    let table = Table::new("BGK, million updates a second", &header);
-    for (lattice, q, storage) in
-        [(D3Q19, 19, F32), (D3Q19, 19, F64), (D2Q9, 9, F32), (D3Q27, 27, F32)]
-    {
-        let setup = cube(lattice, storage, Bgk);
-        let arguments = [
-            lattice.to_string(),
-            storage.to_string(),
-            setup.size[0].to_string(),
-            seconds().to_string(),
-        ];
-        let peer = |pattern: &str| -> Option<f64> {
-            let mut command = Command::new(&python);
-            command.env("OMP_NUM_THREADS", device.info().compute_units.to_string());
-            let output = command.arg(script).arg(pattern).args(&arguments).output().ok()?;
-            String::from_utf8_lossy(&output.stdout).trim().parse().ok()
-        };
-        let mut best = [0.0f64; 4];
-        for _ in 0..2 {
-            let (Some(pull), Some(aa)) = (peer("pull"), peer("aa")) else {
-                println!("`{python} {script}` failed; it needs `pip install lbmpy`");
-                return Ok(());
-            };
-            let round = [mlups(device, setup.clone())?, copy_ceiling(device)?, pull, aa];
-            best = std::array::from_fn(|index| best[index].max(round[index]));
-        }
-        let [own, ceiling, pull, aa] = best;
-        let share = format!(
-            "{:.0}% of {:.1} GB/s",
-            2e8 * own * (q * storage.bytes()) as f64 / ceiling,
-            ceiling / 1e9
-        );
-        table.row(&[
-            format!("{lattice} {storage}"),
-            format!("{own:.1}"),
-            share,
-            format!("{pull:.1}"),
-            format!("{aa:.1}"),
-        ]);
     }
     Ok(())
 }

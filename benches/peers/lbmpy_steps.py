@@ -1,5 +1,6 @@
-"""Prints lbmpy's million updates a second: lbmpy_steps.py pull|aa LATTICE f32|f64 SIDE SECONDS
+"""Times lbmpy: lbmpy_steps.py pull|aa LATTICE f32|f64 SIDE
 
+For each line of standard input, it runs for that many seconds and prints its million updates a second.
 Its kernel is vectorised with the widest instructions of this CPU, and runs on OMP_NUM_THREADS threads.
 `pull` uses non-temporal stores. The copy of the periodic ghost layers is left out, in lbmpy's favour.
 """
@@ -12,13 +13,14 @@ import pystencils as ps
 from lbmpy import LBMConfig, LBMOptimisation, LBStencil, Method, create_lb_update_rule
 from lbmpy.advanced_streaming import Timestep
 
-pattern, lattice, storage, side, seconds = sys.argv[1:]
+pattern, lattice, storage, side = sys.argv[1:]
 stencil, dtype = LBStencil(lattice.upper()), {"f32": "float32", "f64": "float64"}[storage]
 data = ps.create_data_handling((int(side),) * stencil.D, default_layout="fzyx")
 names = ["source", "target"] if pattern == "pull" else ["source"]
 fields = [data.add_array(name, stencil.Q, dtype=dtype, alignment=64) for name in names]
 for name in names:
-    data.cpu_arrays[name][...] = np.random.default_rng(1).uniform(0, 1e-3, stencil.Q)
+    for index, value in enumerate(np.random.default_rng(1).uniform(0, 1e-3, stencil.Q)):
+        data.cpu_arrays[name][..., index] = value
 
 config = ps.CreateKernelConfig(target=ps.Target.CurrentCPU, default_dtype=dtype)
 config.cpu.openmp.enable = True
@@ -45,9 +47,10 @@ def two_steps() -> None:
             data.swap(*names)
 
 
-two_steps()
-steps, start = 0, time.perf_counter()
-while time.perf_counter() - start < float(seconds):
+for seconds in sys.stdin:
     two_steps()
-    steps += 2
-print(steps * int(side) ** stencil.D / (time.perf_counter() - start) / 1e6)
+    steps, start = 0, time.perf_counter()
+    while steps == 0 or time.perf_counter() - start < float(seconds):
+        two_steps()
+        steps += 2
+    print(steps * int(side) ** stencil.D / (time.perf_counter() - start) / 1e6, flush=True)
