@@ -51,12 +51,12 @@ def model_problem(name: str) -> scipy.sparse.csr_matrix:
 
 
 def run_pyamg(name: str) -> tuple[float, float, int]:
-    """The milliseconds of the set-up and the solve, and the iterations: the better of two runs."""
+    """The milliseconds of the set-up and the solve, and the iterations. A small problem gets two tries."""
     import pyamg
 
     a, runs = model_problem(name), []
     b = np.ones(a.shape[0])
-    for _ in range(2):
+    for _ in range(2 if a.shape[0] < 1e5 else 1):
         start, residuals = time.perf_counter(), []
         hierarchy = pyamg.smoothed_aggregation_solver(a)
         ready = time.perf_counter()

@@ -82,6 +82,7 @@ impl<H: Real> Aggregator<H> {
                 roots: &level.x,
                 strongest: &level.y,
                 threshold: H::from_f64(threshold),
+                hub_length: level.hub_length,
                 graph: &mut columns,
                 asymmetry: &mut self.counters.slice_mut(..1)?,
                 damping: H::from_f64(damping.unwrap_or(0.0)),

@@ -136,7 +136,7 @@ impl<H: Real> Coarsener<H> {
             let pattern = Pattern::new(count, start, columns).into();
             let mut nodes = Level::new(Planned { pattern, longest: 0 }, block)?;
             filler.roots(&mut nodes, &values, unscaled, 0.0)?;
-            filler.store(&mut nodes, 0..count as u32, &mut values, unscaled)?;
+            filler.store(&mut nodes, 0..count as u32, &mut values, unscaled, true)?;
             Ok(nodes)
         }
     }

@@ -80,12 +80,14 @@ impl<T: Real, H: Real> Cycler<T, H> {
         Ok(())
     }
 
-    /// Estimates the spectral radius of inv(D) A on a level that has just been filled, whose weights it
-    /// overwrites. It is `None` if the powers overflow.
+    /// Estimates the spectral radius of inv(D) A on a level that has just been filled. It is `None` if
+    /// the powers overflow.
     pub fn spectral_radius(&mut self, level: &mut Level<H>) -> Result<Option<f64>> {
         let device = &level.device().clone();
-        let Level { matrix, weights, b: image, x: roots, .. } = level;
-        let (mut from, mut to) = (device.zeros(roots.len())?, device.zeros(roots.len())?);
+        let Level { matrix, b: image, x: roots, .. } = level;
+        // SAFETY: each is written whole before it is read.
+        let blank = || unsafe { device.uninitialized(roots.len()) };
+        let (mut from, mut to, weights) = (blank()?, blank()?, &mut blank()?);
         let mut sums = device.zeros::<H>(6)?;
         StartPower::load(device)?.launch(StartPowerArgs { roots, start: &mut from, weights })?;
         for left in (0..POWER_STEPS).rev() {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::level::Level;
+use super::level::{Level, WEAK_LENGTH};
 use super::scaling::Scale;
 use crate::kernels::amg::scale::{InverseRoots, InverseRootsArgs, Store, StoreArgs};
 use crate::kernels::amg::strength::{Relieve, RelieveArgs};
@@ -60,8 +60,8 @@ impl<T: Real, H: Real> Filler<T, H> {
         unsafe { self.inverse_roots.launch(args) }
     }
 
-    /// Scales `given` in place, and sets the weights and `level.y` of these rows; and their values,
-    /// unless the level is sliced.
+    /// Scales `given` in place. If it `weighs`, it sets the weights and `level.y` of these rows, and
+    /// their values unless the level is sliced.
     ///
     /// # Safety
     /// The rows exist, `given` has their values, and there is an exponent for each row or for none.
@@ -71,7 +71,11 @@ impl<T: Real, H: Real> Filler<T, H> {
         rows: Range<u32>,
         given: &mut dyn Writable<T>,
         Scale { exponents, factor }: Scale<'_, T>,
+        weighs: bool,
     ) -> Result<()> {
+        if !weighs && exponents.is_empty() {
+            return Ok(());
+        }
         let planned = &level.matrix.planned;
         let args = StoreArgs {
             rows: planned.pattern.rows() as u32,
@@ -79,12 +83,13 @@ impl<T: Real, H: Real> Filler<T, H> {
             columns: planned.pattern.columns(),
             first_row: rows.start,
             count: rows.len() as u32,
+            weighs: weighs.into(),
             given,
             exponents,
             factor,
             roots: &level.x,
             jacobi: level.jacobi,
-            hub_length: level.hub_length,
+            weak_length: level.hub_length.max(WEAK_LENGTH),
             values: level.matrix.matrix.values_in_rows_mut().unwrap_or(&mut self.no_values),
             weights: &mut level.weights,
             strongest: &mut level.y,

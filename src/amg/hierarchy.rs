@@ -63,7 +63,7 @@ impl<T: Real, H: Real> Hierarchy<T, H> {
 
             let Some((transfer, coarse)) = coarsener.coarsen(level, weight.filter(|_| smoothed))?
             else {
-                own.fill(depth, matrix)?;
+                own.fill(depth, matrix, jacobi)?;
                 break;
             };
             // A coarse level has as many pieces as the room from the finer ones calls for.
@@ -89,7 +89,7 @@ impl<T: Real, H: Real> Hierarchy<T, H> {
             };
             own.exact.push(Exact { values, pieces: Piece::split(pattern, 1)? });
             own.levels.push(Level::new(coarse, coarsener.space.block)?);
-            own.fill(depth, matrix)?;
+            own.fill(depth, matrix, jacobi)?;
             own.weigh(depth + 1, matrix)?;
         }
         own.finish()?;
@@ -161,7 +161,7 @@ impl<T: Real, H: Real> Hierarchy<T, H> {
         let noise = if depth == 0 { 0.0 } else { Self::noise() };
         // SAFETY: the finest level has exponents and its diagonal, and any other all its values.
         unsafe { self.filler.roots(&mut self.levels[depth], given, scale, noise) }?;
-        self.fill(depth, matrix)?;
+        self.fill(depth, matrix, true)?;
         let findings = self.filler.findings()?;
         if depth == 0 {
             self.symmetric = findings.symmetric;
@@ -179,8 +179,8 @@ impl<T: Real, H: Real> Hierarchy<T, H> {
         }
     }
 
-    /// Stores a level's values and weights and, if it has a next level, computes that one's exact values.
-    fn fill(&mut self, depth: usize, matrix: &Matrix<T>) -> Result<()> {
+    /// Stores a level's values and weights if it `weighs`, and computes the next level's exact values.
+    fn fill(&mut self, depth: usize, matrix: &Matrix<T>, weighs: bool) -> Result<()> {
         let ([level, coarser @ ..], [exact, coarser_exact @ ..]) =
             (&mut self.levels[depth..], &mut self.exact[depth..])
         else {
@@ -199,7 +199,7 @@ impl<T: Real, H: Real> Hierarchy<T, H> {
                 if depth == 0 {
                     matrix.read_rows(rows.clone(), entries.start, given)?;
                 }
-                self.filler.store(level, rows.clone(), given, scale)?;
+                self.filler.store(level, rows.clone(), given, scale, weighs)?;
             }
             let (Some(transfer), [coarse, ..], [coarse_exact, ..]) =
                 (&level.transfer, &*coarser, &mut *coarser_exact)

@@ -10,9 +10,10 @@ use crate::{Buffer, Device, Real, Result};
 /// smoothing of the prolongator, which would make the next level dense.
 const HUB_LENGTH: usize = 128;
 const HUB_RATIO: usize = 16;
-/// A hub is a giant if it is longer than this, and has more than one in this many of all entries. So
-/// there are few, and they are left to the smoother: one group would take long over their products.
-const GIANT_LENGTH: usize = 4096;
+/// A longer hub has no strong couplings in either direction, as one work-item would walk them.
+pub(super) const WEAK_LENGTH: u32 = 4096;
+/// Such a hub is a giant if it has more than one in this many of all entries. So there are few, and
+/// they are left to the smoother: one group would take long over their products.
 const MOST_GIANTS: usize = 256;
 
 /// A matrix of a hierarchy. All have compressed rows, but the finest may end up in slices.
@@ -100,7 +101,7 @@ pub(super) struct Level<H: Real> {
     pub weights: Buffer<H>,
     /// The weight of a Jacobi smoother, or 0 for l1 weights.
     pub jacobi: H,
-    /// A longer row has only weak couplings.
+    /// A longer row is a hub.
     pub hub_length: u32,
     /// A longer row is in no aggregate. It is at least `hub_length`.
     pub giant_length: u32,
@@ -118,7 +119,7 @@ impl<H: Real> Level<H> {
         let pattern = &planned.pattern;
         let (device, rows) = (pattern.device().clone(), pattern.rows());
         let hub = (HUB_RATIO * Rows::from(&planned).mean()).max(HUB_LENGTH);
-        let giant = hub.max(GIANT_LENGTH).max(pattern.entries() / MOST_GIANTS);
+        let giant = hub.max(WEAK_LENGTH as usize).max(pattern.entries() / MOST_GIANTS);
         let length = |length: usize| length.try_into().unwrap_or(u32::MAX);
         // SAFETY: the filler writes the values, the weights, `x` and `y`, and a cycle starts with `b`.
         unsafe {

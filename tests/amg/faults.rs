@@ -136,6 +136,17 @@ device_test! {
         Ok(())
     }
 
+    fn leaves_gather_around_their_hub(device: &Device) -> Result<()> {
+        let mut triplets = vec![(0, 0, 1.0)];
+        for leaf in 1..80 * 200 {
+            let hub = (leaf - 1) / 200 * 200;
+            triplets.extend([(leaf, hub, -1.0), (hub, leaf, -1.0), (leaf, leaf, 1.0), (hub, hub, 1.0)]);
+        }
+        let iterations = System::ones(&square(80 * 200, &triplets), 1e-6).iterations::<f64>(device, Options::default())?;
+        assert!(iterations <= 20, "{iterations}");
+        Ok(())
+    }
+
     fn a_zero_residual_gives_zero(device: &Device) -> Result<()> {
         let mut amg = Amg::new(&upload::<f64>(device, &model("5:12"))?, Options::default())?;
         assert_eq!(apply(device, &mut amg, &[0.0; 144])?, [0.0; 144]);

@@ -1,7 +1,7 @@
 #ifdef KS_HOST
 // Where a column was last seen in a row, by its hash. That is checked before it is believed.
-ushort hints[1024] = {0};
-#define HINT(column) hints[(column) * 0x9e3779b1u >> 22]
+ushort hints[4096] = {0};
+#define HINT(column) hints[(column) * 0x9e3779b1u >> 20]
 #else
 __local uint most_steps;
 #endif
@@ -12,9 +12,10 @@ const uint row = first_row + (active ? task : 0);
 uint first = left_start[row], steps = active ? left_start[row + 1] - first : 0;
 if (steps > left_limit) steps = 0;
 if (end_middle != UINT_MAX && steps != 0) {
-  if (left_columns[first] >= end_middle || left_columns[first + steps - 1] < first_middle) steps = 0;
-  const uint skipped = rank_in_global(left_columns + first, steps, first_middle);
-  steps = rank_in_global(left_columns + first, steps, end_middle) - skipped;
+  const uint least = left_columns[first], most = left_columns[first + steps - 1];
+  if (least >= end_middle || most < first_middle) steps = 0;
+  const uint skipped = least >= first_middle ? 0 : rank_in_global(left_columns + first, steps, first_middle);
+  steps = (most < end_middle ? steps : rank_in_global(left_columns + first, steps, end_middle)) - skipped;
   first += skipped;
 }
 const uint length = !active || (adds && steps == 0) ? 0 : start[row + 1] - start[row];
@@ -24,54 +25,17 @@ __global {{real}} *far_sums = values + (start[row] - values_base);
 #ifdef KS_HOST
 for (uint at = 0; at < length; ++at) HINT(far_columns[at]) = at;
 for (uint at = 0; at < length && !adds; ++at) far_sums[at] = 0;
-const uint rounds = steps;
-#else
-__local uint *own_columns = near_columns + team * room;
-__local {{real}} *own_sums = near_sums + team * room;
-const bool is_near = length <= room;
-if (id == 0) most_steps = 0;
-TEAM_BARRIER;
-if (lane == 0) atomic_max(&most_steps, steps);
-for (uint at = lane; at < length; at += size) {
-  if (is_near) {
-    own_columns[at] = far_columns[at];
-    own_sums[at] = adds ? far_sums[at] : 0;
-  } else if (!adds) {
-    far_sums[at] = 0;
-  }
-}
-TEAM_BARRIER;
-const uint rounds = most_steps;
-#endif
-
-// The loads run ahead of their use: a left column by two steps, and its right row's range by one.
-uint next_middle = steps > 0 ? left_columns[first] : 0, right_first = 0, right_end = 0;
-{{real}} weight = 0;
-for (uint step = 0; step <= rounds; ++step) {
-  const uint now_first = right_first, now_end = right_end, middle = next_middle;
-  const {{real}} now_weight = weight;
-  right_first = right_end = 0;
-  if (step < steps) {
-    right_first = right_start[middle];
-    right_end = right_start[middle + 1];
-    weight = left_values[first + step - left_base];
-    if (step + 1 < steps) next_middle = left_columns[first + step + 1];
-  }
-  for (uint at = now_first + lane; at < now_end; at += size) {
+for (size_t k = first, last = first + steps; k < last; ++k) {
+  const size_t middle = left_columns[k];
+  const {{real}} weight = left_values[k - left_base];
+  for (size_t at = right_start[middle], end = right_start[middle + 1]; at < end; ++at) {
     const uint column = right_columns[at];
-    const {{real}} term = now_weight * right_values[at - right_base];
-#ifdef KS_HOST
-    const uint hint = HINT(column);
-    far_sums[hint < length && far_columns[hint] == column ? hint : rank_in_global(far_columns, length, column)] += term;
-#else
-    if (is_near) own_sums[rank_in_local(own_columns, length, column)] += term;
-    else far_sums[rank_in_global(far_columns, length, column)] += term;
-#endif
+    uint rank = HINT(column);
+    if (__builtin_expect(rank >= length || far_columns[rank] != column, 0)) rank = rank_in_global(far_columns, length, column);
+    far_sums[rank] += weight * right_values[at - right_base];
   }
-  TEAM_BARRIER;
 }
-
-#ifndef KS_HOST
-for (uint at = lane; at < length && is_near; at += size) far_sums[at] = own_sums[at];
+#else
+{{> multiply/in_step}}
 #endif
 {{/multiply/teams}}
