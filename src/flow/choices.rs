@@ -32,7 +32,11 @@ const SLIDING: [f64; 2] = [5.0, 12.0];
 const BGK_STABLE: f64 = 20.0;
 /// A flow without bodies stays laminar up to this Reynolds number.
 const LAMINAR: f64 = 2000.0;
-const SMAGORINSKY: f64 = 0.12;
+/// Smagorinsky's constant, and the most that it is raised to.
+const SMAGORINSKY: [f64; 2] = [0.12, 0.2];
+/// Beyond this Reynolds number of a cell, the regularised collision lets ripples grow in a uniform stream.
+/// The constant is raised to hold them down, and reaches its most at twice this.
+const RIPPLING: f64 = 80.0;
 /// Passes over memory end on the multiples of this step, so looking at the flow there costs least.
 const ROUND: f64 = 24.0;
 /// The records of forces in a long run, by default.
@@ -181,7 +185,9 @@ impl Choices {
         let reynolds = case.reference_speed().unwrap_or(speed) * scales.length / viscosity;
         let of_cell = speed * spacing / viscosity;
         let unresolved = of_cell > RESOLVED && (reynolds > LAMINAR || !case.bodies.is_empty());
-        let smagorinsky = solver.smagorinsky.unwrap_or(if unresolved { SMAGORINSKY } else { 0.0 });
+        let [usual, most] = SMAGORINSKY;
+        let constant = (usual + (most - usual) * (of_cell / RIPPLING - 1.0)).clamp(usual, most);
+        let smagorinsky = solver.smagorinsky.unwrap_or(if unresolved { constant } else { 0.0 });
         if unresolved {
             let refinement = short((10.0 * of_cell / RESOLVED).ceil() / 10.0);
             notes.push(format!(
