@@ -54,8 +54,8 @@ struct State {
 }
 
 impl Link {
-    /// Also gives this rank's place on its machine.
-    pub fn new(communicator: &impl Communicator) -> Result<(Self, usize)> {
+    /// Also gives the lowest rank on this machine, and this rank's place there.
+    pub fn new(communicator: &impl Communicator) -> Result<(Self, [usize; 2])> {
         if environment::is_finalized() || communicator.test_inter() {
             return Err(Error::Invalid("ranks need a live intra-communicator".into()));
         }
@@ -64,6 +64,9 @@ impl Link {
         node.all_gather_into(&own, &mut all[..]);
         #[cfg(feature = "host")]
         crate::device::share_processors(all.iter().filter(|&&other| other == own).count());
+
+        let mut lowest = communicator.rank();
+        node.process_at_rank(0).broadcast_into(&mut lowest);
 
         let size = communicator.size() as usize;
         let state = State {
@@ -77,7 +80,7 @@ impl Link {
         };
         let any_thread = environment::threading_support() == Threading::Multiple;
         let thread = (!any_thread).then(|| thread::current().id());
-        Ok((Self { state: Mutex::new(state), thread }, node.rank() as usize))
+        Ok((Self { state: Mutex::new(state), thread }, [lowest as usize, node.rank() as usize]))
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {

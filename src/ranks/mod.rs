@@ -30,6 +30,7 @@ use crate::{Device, Element, Error, Result};
 pub struct Ranks {
     rank: usize,
     others: usize,
+    node: usize,
     node_rank: usize,
     /// `None` for one rank.
     link: Option<Arc<dyn Transport>>,
@@ -77,9 +78,9 @@ impl Ranks {
     /// messages are safe. Unless MPI runs with `Threading::Multiple`, only this thread can use the group.
     #[cfg(feature = "mpi")]
     pub fn new(communicator: &impl mpi::traits::Communicator) -> Result<Self> {
-        let (link, node_rank) = link::Link::new(communicator)?;
+        let (link, [node, node_rank]) = link::Link::new(communicator)?;
         let (rank, others) = (communicator.rank() as usize, communicator.size() as usize - 1);
-        Ok(Self { rank, others, node_rank, link: (others > 0).then(|| Arc::new(link) as _) })
+        Ok(Self { rank, others, node, node_rank, link: (others > 0).then(|| Arc::new(link) as _) })
     }
 
     /// This process's place in the group.
@@ -95,6 +96,11 @@ impl Ranks {
     /// Whether this is rank 0.
     pub fn is_root(&self) -> bool {
         self.rank == 0
+    }
+
+    /// The lowest of the group's ranks on this machine, which so tells machines apart.
+    pub fn node(&self) -> usize {
+        self.node
     }
 
     /// This process's place among the group's ranks on the same machine.

@@ -7,7 +7,7 @@ use crate::support::{mpirun, on_ranks};
 
 fn check_collectives(ranks: &Ranks) -> Result<()> {
     let (rank, size) = (ranks.rank(), ranks.size());
-    assert_eq!(ranks.node_rank(), rank);
+    assert_eq!((ranks.node(), ranks.node_rank()), (0, rank));
     let mut sums = [1, rank];
     ranks.sum(&mut sums)?;
     assert_eq!(sums, [size, size * (size - 1) / 2]);
