@@ -58,6 +58,13 @@ pub(crate) trait Backend: Any + Send + Sync {
         Ok(None)
     }
 
+    /// Another queue that can reach this one's memory, and must not outlive it. `None` if no work is
+    /// ever left waiting in this one.
+    #[cfg(feature = "lbm")]
+    fn sibling(&self) -> Result<Option<Box<dyn Backend>>> {
+        Ok(None)
+    }
+
     /// Queues a time stamp.
     fn mark(&self) -> Result<Box<dyn Mark>>;
 

@@ -12,6 +12,8 @@ mod buffer;
 mod cache;
 #[cfg(any(feature = "opencl", feature = "hip"))]
 mod common;
+#[cfg(feature = "lbm")]
+mod courier;
 pub mod definition;
 mod grid;
 mod handle;
@@ -36,6 +38,8 @@ mod tune;
 
 pub use arguments::Arguments;
 pub use buffer::{Buffer, Readable, View, ViewMut, Writable};
+#[cfg(feature = "lbm")]
+pub(crate) use courier::Courier;
 pub use grid::MAX_STRIDED_GROUPS;
 pub use handle::{Device, MemoryUse};
 #[cfg(all(feature = "host", feature = "mpi"))]

@@ -16,7 +16,9 @@
 //! # Ok::<(), kernelsmith::Error>(())
 //! ```
 
+mod across;
 mod array;
+mod border;
 mod boundary;
 mod choices;
 mod geometry;
@@ -35,6 +37,8 @@ mod table;
 mod tile;
 mod tune;
 
+#[cfg(feature = "flow")]
+pub(crate) use across::jointly;
 pub use boundary::{Boundary, Sponge, Velocity};
 pub use choices::{Collision, Dispatch, Lattice, Layout, Order, Pattern, Storage};
 pub use geometry::{Geometry, Surface};

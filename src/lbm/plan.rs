@@ -1,8 +1,10 @@
 //! The choice of a pattern, and the cut of a grid into slabs that fit the device's buffers.
 
+use super::across::memory_for_each;
 use super::shape::{Scheme, Shape};
 use super::table::Table;
 use super::{Dispatch, Layout, Order, Pattern, Setup, Tile, require};
+use crate::ranks::Ranks;
 use crate::{BackendKind, Device, DeviceInfo, Error, Result};
 
 /// The most cells of a slab, padding included, so that 32 bits number them.
@@ -19,6 +21,7 @@ pub struct Plan {
     /// The fused pattern's tile.
     pub tile: Option<Tile>,
     /// The bytes that grow with the volume. Boundary rules, which grow with the surface, come on top.
+    /// Across ranks, those of the rank that needs most.
     pub bytes: u64,
     pub(super) moments: bool,
     pub(super) shapes: Vec<Shape>,
@@ -27,10 +30,15 @@ pub struct Plan {
 impl Plan {
     /// Checks the setup and plans it, but allocates no grid.
     pub fn new(device: &Device, setup: &Setup) -> Result<Self> {
-        Self::with_table(device, setup, &Table::read(device, setup)?)
+        Self::across(&Ranks::single(), device, setup)
     }
 
-    /// The parts into which the grid is cut.
+    /// The same for [`Simulation::across`](super::Simulation::across). All ranks call it.
+    pub fn across(ranks: &Ranks, device: &Device, setup: &Setup) -> Result<Self> {
+        ranks.together(|| Self::with_table(ranks, device, setup, &Table::read(device, setup)?))
+    }
+
+    /// The parts into which the grid, or this rank's share of it, is cut.
     pub fn slabs(&self) -> usize {
         self.shapes.len()
     }
@@ -40,13 +48,17 @@ impl Plan {
         self.tile.map_or(1, |tile| tile.steps)
     }
 
-    pub(super) fn with_table(device: &Device, setup: &Setup, table: &Table) -> Result<Self> {
+    pub(super) fn with_table(
+        ranks: &Ranks,
+        device: &Device,
+        setup: &Setup,
+        table: &Table,
+    ) -> Result<Self> {
         setup.check(table)?;
-        let available = match setup.memory_limit {
-            Some(limit) => limit,
-            None => device.free_memory()? / SPARE * (SPARE - 1),
-        };
-        let planner = Planner { device: device.info(), setup, table };
+        let free = memory_for_each(ranks, device, device.free_memory()?)? / SPARE * (SPARE - 1);
+        let mut least = [setup.memory_limit.unwrap_or(free)];
+        let [available] = ranks.reduce(&mut least, u64::min).map(|()| least)?;
+        let planner = Planner { ranks, device: device.info(), setup, table };
         let patterns = planner.patterns()?;
         let fitting = |size: [usize; 3]| {
             // Far beyond any memory, and where sizes could overflow.
@@ -56,7 +68,7 @@ impl Plan {
             plans.flatten().find(|plan| plan.bytes <= available)
         };
         if let Some(plan) = fitting(setup.size) {
-            return Ok(plan);
+            return plan.check_alike(ranks, setup).map(|()| plan);
         }
 
         let needed = planner.least_bytes(&patterns);
@@ -79,8 +91,12 @@ impl Plan {
                 format!("the largest grid of these proportions that fits is {}", name(scaled(fits)))
             }
         };
+        let each = match ranks.size() {
+            1 => String::new(),
+            size => format!(" on each of {size} ranks"),
+        };
         Err(Error::Invalid(format!(
-            "a grid of {} cells needs {}, but {device} has {} for it; {largest}",
+            "a grid of {} cells needs {}{each}, but {device} has {} for it; {largest}",
             name(setup.size),
             amount(needed),
             amount(available.into()),
@@ -96,6 +112,7 @@ fn amount(bytes: u128) -> String {
 }
 
 struct Planner<'a> {
+    ranks: &'a Ranks,
     device: &'a DeviceInfo,
     setup: &'a Setup,
     table: &'a Table,
@@ -154,7 +171,7 @@ impl Planner<'_> {
             let values = pattern.grids() * self.scheme(pattern).fields();
             let estimate = cells * (values * self.setup.storage.bytes() + self.extras()) as u128;
             let plan = (cells < 1 << 48).then(|| self.plan(pattern, self.setup.size).ok());
-            plan.flatten().map_or(estimate, |plan| plan.bytes.into())
+            plan.flatten().map_or(estimate / self.ranks.size() as u128, |plan| plan.bytes.into())
         };
         patterns.iter().map(bytes).min().unwrap_or(0)
     }
@@ -165,11 +182,20 @@ impl Planner<'_> {
         let tile = fused.then(|| Tile::choose(scheme, grid)).transpose()?;
         let shapes = self.cut(scheme, grid, tile.map_or(1, |tile| tile.steps))?;
         let value = pattern.grids() * self.setup.storage.bytes();
-        let bytes = shapes.iter().map(|it| (it.len * value + it.cells() * self.extras()) as u64);
-        Ok(Plan { pattern, tile, bytes: bytes.sum(), moments: scheme.moments, shapes })
+        let bytes = |shapes: &[Shape]| {
+            let grids: usize =
+                shapes.iter().map(|it| it.len * value + it.cells() * self.extras()).sum();
+            let halos = shapes[0].halo[0] + shapes[shapes.len() - 1].halo[1];
+            let messages = halos * shapes[0].area() * scheme.fields() * self.setup.storage.bytes();
+            (grids + messages * usize::from(self.ranks.size() > 1)) as u64
+        };
+        let shares: Vec<&[Shape]> = shapes.chunks(shapes.len() / self.ranks.size()).collect();
+        let bytes = shares.iter().copied().map(bytes).max().unwrap_or(0);
+        let shapes = shares[self.ranks.rank()].to_vec();
+        Ok(Plan { pattern, tile, bytes, moments: scheme.moments, shapes })
     }
 
-    /// The fewest slabs that each fit a buffer. A halo is as deep as a pass is long.
+    /// The fewest slabs that each fit a buffer, as many for each rank. A halo is as deep as a pass is long.
     fn cut(&self, scheme: Scheme<'_>, grid: [usize; 3], halo: usize) -> Result<Vec<Shape>> {
         let limit = self.device.max_allocation.min(self.setup.allocation_limit.unwrap_or(u64::MAX));
         let fits = |shape: &Shape| {
@@ -180,14 +206,22 @@ impl Planner<'_> {
                 && counted
                 && shape.extent.iter().product::<usize>() <= MAX_SLAB_CELLS
         };
-        let layers = grid[2];
+        let (layers, ranks) = (grid[2], self.ranks.size());
         let whole = Shape::new(scheme, grid, 0..layers, [0; 2]);
-        if fits(&whole) {
+        if ranks == 1 && fits(&whole) {
             return Ok(vec![whole]);
         }
+        require!(
+            ranks == 1 || ranks <= layers / halo,
+            "{layers} layers across the last axis are too few for {ranks} ranks, as each needs {halo}; \
+             use at most {}, or make the last axis the longest",
+            (layers / halo).max(1)
+        );
         let thickest =
             |count: usize| Shape::new(scheme, grid, 0..layers.div_ceil(count), [halo; 2]);
-        let Some(count) = (2..=layers / halo).find(|&count| fits(&thickest(count))) else {
+        let Some(count) =
+            (ranks.max(2)..=layers / halo).step_by(ranks).find(|&count| fits(&thickest(count)))
+        else {
             return Err(Error::Invalid(format!(
                 "{} layers across the last axis do not fit one buffer of {}; make the last axis the longest",
                 3 * halo,
@@ -198,7 +232,7 @@ impl Planner<'_> {
         let slab = |index: usize| {
             let halos =
                 [index > 0, index + 1 < count].map(|inner| halo * usize::from(inner || periodic));
-            Shape::new(scheme, grid, layers * index / count..layers * (index + 1) / count, halos)
+            Shape::new(scheme, grid, Plan::share(layers, index, count), halos)
         };
         Ok((0..count).map(slab).collect())
     }

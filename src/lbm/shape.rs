@@ -202,6 +202,21 @@ impl Shape {
         map
     }
 
+    /// The slots along x and y that hold one field of a layer, ghosts included.
+    pub fn plane_size(&self) -> [usize; 2] {
+        [0, 1].map(|axis| self.period[axis].min(self.extent[axis]))
+    }
+
+    /// Where those slots start for each field of a layer, before an even or an odd step.
+    pub fn planes(&self, table: &Table, odd: bool, layer: usize) -> Vec<i64> {
+        let map = self.map(table, odd);
+        let start = |field: &[i64]| {
+            let plane = (layer as i64 + field[3]).rem_euclid(self.period[2] as i64);
+            field[0] + plane * self.stride[2] as i64
+        };
+        map[map.len() - 4 * self.fields..].chunks(4).map(start).collect()
+    }
+
     /// The map of layers outside any grid, each ordered by field, y and x.
     pub fn packed_map(&self, fields: usize, moments: bool) -> Vec<i64> {
         let stride = [1, self.size[0], fields * self.area()];

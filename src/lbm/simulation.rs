@@ -4,7 +4,9 @@ use std::fmt;
 
 use rayon::prelude::*;
 
+use super::across::jointly;
 use super::array::Array;
+use super::border::Borders;
 use super::geometry::centre;
 use super::kernels::Case;
 use super::links::Kinds;
@@ -12,6 +14,7 @@ use super::slab::{Moment, Slab, transfer};
 use super::table::Table;
 use super::tile::COMMON_STEP;
 use super::{Plan, Setup, Velocity};
+use crate::ranks::Ranks;
 use crate::{Device, Error, Result};
 
 /// The cells that travel between the host and the device at a time.
@@ -28,13 +31,15 @@ pub struct Cell {
     pub velocity: [f64; 3],
 }
 
-/// A flow on a device.
+/// A flow on a device, or [across](Self::across) several.
 ///
 /// Passes over memory always end on the same steps. A step within a pass is computed on the side, so
 /// how often you stop to look changes no bit of what follows.
 pub struct Simulation {
+    pub(super) ranks: Ranks,
     pub(super) case: Case,
     pub(super) slabs: Vec<Slab>,
+    pub(super) borders: Option<Borders>,
     /// The step that the last whole pass reached.
     pub(super) committed: u64,
     pub(super) step: u64,
@@ -44,18 +49,32 @@ impl Simulation {
     /// Checks the setup, allocates the grid and compiles the time step. A fluid starts at rest, and a
     /// scalar at 0.
     pub fn new(device: &Device, setup: Setup) -> Result<Self> {
+        Self::across(&Ranks::single(), device, setup)
+    }
+
+    /// The same, with a [share](Plan::share) of the layers across the last axis on each rank's device.
+    ///
+    /// All ranks give the same setup, and then call each method that returns a `Result` at the same point and
+    /// with the same arguments. Each gets what one rank alone would, bit for bit, or they all get an error.
+    pub fn across(ranks: &Ranks, device: &Device, setup: Setup) -> Result<Self> {
+        ranks.together(|| Self::allocate(ranks, device, setup))
+    }
+
+    fn allocate(ranks: &Ranks, device: &Device, setup: Setup) -> Result<Self> {
         let table = Table::read(device, &setup)?;
-        let plan = Plan::with_table(device, &setup, &table)?;
+        let plan = Plan::with_table(ranks, device, &setup, &table)?;
         let mut kinds = Kinds::default();
         let slabs = plan.shapes.iter().map(|shape| {
             Slab::new(device, &setup, &table, plan.pattern, shape.clone(), &mut kinds)
         });
         let slabs = slabs.collect::<Result<_>>()?;
-        let case = Case::new(device, setup, table, plan, kinds);
+        let case = Case::new(device, setup, table, plan, kinds.of_all(ranks)?);
         for step in 0..2 {
             case.pass(step, case.plan.steps_per_pass())?;
         }
-        let mut simulation = Self { case, slabs, committed: 0, step: 0 };
+        let borders = Borders::new(ranks, &case, false)?;
+        let mut simulation =
+            Self { ranks: ranks.clone(), case, slabs, borders, committed: 0, step: 0 };
         simulation.upload_carrier(&simulation.case.setup.advection.clone())?;
         if simulation.setup().acceleration != [0.0; 3] {
             // Zeros are rest only without a force, half of which counts towards the velocity.
@@ -71,6 +90,11 @@ impl Simulation {
         &self.case.setup
     }
 
+    /// The ranks that share it.
+    pub fn ranks(&self) -> &Ranks {
+        &self.ranks
+    }
+
     /// How it runs.
     pub fn plan(&self) -> &Plan {
         &self.case.plan
@@ -84,6 +108,10 @@ impl Simulation {
     /// Goes back to step 0, with each cell at the equilibrium of `flow` at its centre. The centre of
     /// cell `[0, 0, 0]` is at `[0.5, 0.5, 0.5]`. After an error, some cells have been set and some not.
     pub fn initialize(&mut self, flow: impl Fn([f64; 3]) -> Cell + Sync) -> Result<()> {
+        self.ranks.clone().together(|| self.equilibrate(flow))
+    }
+
+    fn equilibrate(&mut self, flow: impl Fn([f64; 3]) -> Cell + Sync) -> Result<()> {
         let Self { case, slabs, .. } = self;
         let table = &case.table;
         let values = |position: [f64; 3]| {
@@ -118,6 +146,10 @@ impl Simulation {
     /// A run that blows up stops with [`Error::Diverged`]. It can go on only after
     /// [`initialize`](Self::initialize) or [`restore`](Self::restore).
     pub fn advance(&mut self, steps: u64) -> Result<()> {
+        jointly(&self.ranks.clone(), || self.take_steps(steps))
+    }
+
+    fn take_steps(&mut self, steps: u64) -> Result<()> {
         let target = self.step.saturating_add(steps);
         let length = self.case.plan.steps_per_pass() as u64;
         while self.step < target {
@@ -125,12 +157,9 @@ impl Simulation {
                 self.case.pairs_steps() && self.step.is_multiple_of(2) && target - self.step >= 2;
             let end = (self.committed / length + 1) * length + u64::from(paired);
             self.step = end.min(target);
-            for slab in &mut self.slabs {
-                let steps = (self.step - self.committed) as usize;
-                slab.pass(&self.case, self.committed, steps, slab.updated(&self.case))?;
-            }
+            self.pass(self.step == end)?;
             if self.step == end {
-                self.commit()?;
+                self.commit(true)?;
             }
             if self.step.is_multiple_of(CHECK_STEP) && self.step < target {
                 self.check()?;
@@ -139,14 +168,17 @@ impl Simulation {
         self.check()
     }
 
-    /// Makes the newest step the one from which passes start.
-    fn commit(&mut self) -> Result<()> {
+    /// Makes the newest step the one from which passes start. Its pass was `whole`, or was cut short.
+    fn commit(&mut self, whole: bool) -> Result<()> {
         if self.committed == self.step {
             return Ok(());
         }
         self.committed = self.step;
         self.slabs.iter_mut().for_each(|slab| slab.commit(self.case.plan.pattern));
         self.exchange()?;
+        if !whole {
+            self.fetch_halos()?;
+        }
         if self.step.is_multiple_of(COMMON_STEP) {
             for slab in &mut self.slabs {
                 slab.settle(&self.case, self.step, COMMON_STEP as f64)?;
@@ -155,11 +187,11 @@ impl Simulation {
         Ok(())
     }
 
-    /// Renews each halo from the slab that owns its layers.
+    /// Renews each halo from the slab that owns its layers, if this rank has that.
     pub(super) fn exchange(&mut self) -> Result<()> {
         let (case, step, count) = (&self.case, self.committed, self.slabs.len());
         let moment = Moment { step, ahead: false };
-        for index in 0..count {
+        for index in 0..count - usize::from(self.borders.is_some()) {
             let depth = self.slabs[index].shape.halo[1];
             let Ok([lower, upper]) = self.slabs.get_disjoint_mut([index, (index + 1) % count])
             else {
@@ -189,9 +221,16 @@ impl Simulation {
                 |(step, [x, y, z]): (u64, [usize; 3])| (step, [x, y, slab.shape.global(z, layers)]);
             faults.extend(slab.fault()?.map(global));
         }
-        let diverged =
-            |(step, cell)| Err(Error::Diverged { step, cell: self.case.table.swap(cell) });
-        faults.into_iter().min().map_or(Ok(()), diverged)
+        let numbers = |(step, [x, y, z]): (u64, [usize; 3])| [step, x as u64, y as u64, z as u64];
+        let mut first = [faults.into_iter().min().map_or([u64::MAX; 4], numbers)];
+        self.ranks.reduce(&mut first, Ord::min)?;
+        match first {
+            [[u64::MAX, ..]] => Ok(()),
+            [[step, cell @ ..]] => Err(Error::Diverged {
+                step,
+                cell: self.case.table.swap(cell.map(|at| at as usize)),
+            }),
+        }
     }
 
     pub(super) fn now(&self) -> Moment {
@@ -209,9 +248,11 @@ impl Simulation {
     }
 
     fn change(&mut self, setup: Setup) -> Result<()> {
-        setup.check_drive(&self.case.table)?;
-        self.commit()?;
-        self.upload_carrier(&setup.advection)?;
+        self.ranks.clone().together(|| {
+            setup.check_drive(&self.case.table)?;
+            self.commit(false)?;
+            self.upload_carrier(&setup.advection)
+        })?;
         let Case { device, table, plan, kinds, .. } = &self.case;
         self.case = Case::new(device, setup, table.clone(), plan.clone(), *kinds);
         Ok(())
@@ -220,7 +261,7 @@ impl Simulation {
     /// Gives each slab the velocity of each of its cells, if they differ. An error changes nothing.
     fn upload_carrier(&mut self, advection: &Velocity) -> Result<()> {
         let Velocity::Field(field) = advection else { return Ok(()) };
-        let Self { case, slabs, .. } = self;
+        let Self { ranks, case, slabs, .. } = self;
         let values = |position: [f64; 3]| {
             let velocity = field(position);
             case.table.check_vector(velocity, || format!("the advection at {position:?}"))?;
@@ -235,6 +276,7 @@ impl Simulation {
             })?;
             carriers.push(carrier);
         }
+        ranks.barrier()?;
         slabs.iter_mut().zip(carriers).for_each(|(slab, carrier)| slab.domain.carrier = carrier);
         Ok(())
     }

@@ -38,8 +38,8 @@ pub(super) struct Slab {
     /// The density that each rule aims at.
     targets: Vec<f64>,
     contacts: Buffer<u32>,
-    /// The body of each contact.
-    pub touched: Vec<u8>,
+    /// The layer and the body of each contact.
+    pub touched: Vec<(usize, u8)>,
     terrain: Terrain,
     /// The fused kernel's tasks for each range of layers.
     tasks: HashMap<(Tile, Range<usize>), Buffer<i32>>,
@@ -107,6 +107,7 @@ impl Slab {
         let layer_start =
             |layer| links.fluid.partition_point(|&cell| (cell as usize) < layer * shape.area());
         let outlet_cells: Vec<u32> = links.outlets.iter().map(|outlet| outlet[0]).collect();
+        let layers = links.contacts.iter().map(|contact| contact[0] as usize / shape.area());
         let domain = Domain {
             words,
             rules: device.upload(&links.rules)?,
@@ -130,7 +131,7 @@ impl Slab {
             outlets: links.outlets,
             targets: links.levels,
             contacts: device.upload(links.contacts.as_flattened())?,
-            touched: links.touched,
+            touched: layers.zip(links.touched).collect(),
             terrain: links.terrain,
             tasks: HashMap::new(),
             shape,
@@ -145,6 +146,11 @@ impl Slab {
     /// The grid and its map, to set the state at `step`.
     pub fn target(&mut self, step: u64) -> (&mut Array, &Buffer<i64>) {
         (&mut self.grid, &self.maps[step as usize & 1])
+    }
+
+    /// The grid that a pass has written but not committed, if `ahead`; else that of the state.
+    pub fn grid_mut(&mut self, ahead: bool) -> &mut Array {
+        if ahead { &mut self.other } else { &mut self.grid }
     }
 
     /// Makes what the last pass wrote the state.
@@ -183,7 +189,8 @@ impl Slab {
             .try_for_each(|phase| self.launch(case, step, steps, layers.clone(), phase))
     }
 
-    fn launch(
+    /// One launch of a pass. `phase` is as in the kernel `sweep`.
+    pub fn launch(
         &mut self,
         case: &Case,
         step: u64,

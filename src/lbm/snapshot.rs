@@ -7,11 +7,12 @@
 use std::io::{self, Read, Write};
 use std::ops::Range;
 
+use super::across::{joined, jointly};
 use super::array::Array;
 use super::simulation::CHUNK;
 use super::slab::{Moment, Slab, State, transfer};
 use super::tile::MAX_STEPS;
-use super::{Simulation, require};
+use super::{Plan, Simulation, require};
 use crate::{Buffer, Error, Result};
 
 /// Names the format and its version.
@@ -28,39 +29,64 @@ struct Packed {
 
 impl Simulation {
     /// Writes the state, a few layers at a time. It has no checksum, and nothing of the [`Setup`](super::Setup).
-    pub fn save(&self, mut to: impl Write) -> Result<()> {
-        let mut put = |bytes: &[u8]| to.write_all(bytes).map_err(|error| failed("write", &error));
+    /// Rank 0 writes all of it, and the same bytes whatever the ranks; the others' `to` is left alone.
+    pub fn save(&self, to: impl Write) -> Result<()> {
+        self.ranks.together(|| self.write_snapshot(to))
+    }
+
+    fn write_snapshot(&self, mut to: impl Write) -> Result<()> {
+        let mut put = |own: &[u8]| {
+            let parts = self.ranks.gather(own)?;
+            parts
+                .iter()
+                .try_for_each(|part| to.write_all(part))
+                .map_err(|error| failed("write", &error))
+        };
         let moments = self.case.plan.moments;
-        let header = self.identity().into_iter().chain([moments.into(), self.committed, self.step]);
-        put(&header.flat_map(u64::to_le_bytes).collect::<Vec<u8>>())?;
+        let identity = self.identity(self.outlet_cells()?.len());
+        let header = identity.into_iter().chain([moments.into(), self.committed, self.step]);
+        put(&header
+            .filter(|_| self.ranks.is_root())
+            .flat_map(u64::to_le_bytes)
+            .collect::<Vec<u8>>())?;
 
         let mut packed = self.packed(moments)?;
-        for slab in &self.slabs {
-            let state = slab.state(Moment { step: self.committed, ahead: false });
-            for layers in batches(slab, packed.layers) {
-                let len = layers.len() * packed.layer;
+        for batch in self.batches(&packed) {
+            let mut count = 0;
+            for slab in &self.slabs {
+                let Some(layers) = held(slab, &batch) else { continue };
+                let state = slab.state(Moment { step: self.committed, ahead: false });
+                let to = (&mut packed.grid, &packed.map);
                 // SAFETY: the slab has these layers, and `packed` has room for a batch.
-                unsafe { transfer(&self.case, state, layers, (&mut packed.grid, &packed.map), 0)? };
-                put(&packed.grid.to_bytes(len)?)?;
+                unsafe { transfer(&self.case, state, layers.clone(), to, count)? };
+                count += layers.len();
             }
+            put(&packed.grid.to_bytes(count * packed.layer)?)?;
         }
+        let mut own = Vec::new();
         for slab in &self.slabs {
             let levels = slab.domain.levels.to_vec()?;
-            let own = own_outlets(slab).flat_map(|[_, rule]| levels[rule as usize].to_le_bytes());
-            put(&own.collect::<Vec<u8>>())?;
+            own.extend(own_outlets(slab).flat_map(|[_, rule]| levels[rule as usize].to_le_bytes()));
         }
-        Ok(())
+        put(&own)
     }
 
     /// Takes over a saved state. The run goes on bit for bit if the device and the pattern are the same,
     /// and to rounding if not. If the snapshot ends early, the state is left undefined.
-    pub fn restore(&mut self, mut from: impl Read) -> Result<()> {
+    /// Rank 0 reads all of it, whatever the ranks that saved it; the others' `from` is left alone.
+    pub fn restore(&mut self, from: impl Read) -> Result<()> {
+        jointly(&self.ranks.clone(), || self.read_snapshot(from))
+    }
+
+    fn read_snapshot(&mut self, mut from: impl Read) -> Result<()> {
+        let ranks = self.ranks.clone();
         let mut take = |len: usize| {
-            let mut bytes = vec![0; len];
+            let mut bytes = vec![0; len * usize::from(ranks.is_root())];
             from.read_exact(&mut bytes).map(|()| bytes).map_err(|error| failed("read", &error))
         };
-        let identity = self.identity();
-        let header = words(&take(8 * (identity.len() + 3))?);
+        let outlets = self.outlet_cells()?;
+        let identity = self.identity(outlets.len());
+        let header = words(&ranks.broadcast(take(8 * (identity.len() + 3))?)?);
         let (found, rest) = header.split_at(identity.len());
         let (moments, committed, step) = (rest[0] != 0, rest[1], rest[2]);
         require!(
@@ -78,34 +104,55 @@ impl Simulation {
         let bytes = packed.layer * self.setup().storage.bytes();
         // The map says that there are no walls, so no word is read.
         let no_words = self.case.device.zeros(1)?;
-        for slab in &mut self.slabs {
-            slab.clear_fault()?;
-            for layers in batches(slab, packed.layers) {
-                packed.grid.write_bytes(&take(layers.len() * bytes)?)?;
+        self.slabs.iter_mut().try_for_each(Slab::clear_fault)?;
+        for batch in self.batches(&packed) {
+            let own = self.scatter(&batch, &take(batch.len() * bytes)?, bytes)?;
+            packed.grid.write_bytes(&own)?;
+            let mut count = 0;
+            for slab in &mut self.slabs {
+                let Some(layers) = held(slab, &batch) else { continue };
                 let state = State { grid: &packed.grid, map: &packed.map, words: &no_words };
-                // SAFETY: as in `save`.
-                unsafe {
-                    transfer(
-                        &self.case,
-                        state,
-                        0..layers.len(),
-                        slab.target(committed),
-                        layers.start,
-                    )?
-                };
+                let (from, to) = (count..count + layers.len(), slab.target(committed));
+                // SAFETY: as in `write_snapshot`.
+                unsafe { transfer(&self.case, state, from, to, layers.start)? };
+                count += layers.len();
             }
         }
-        self.restore_outlets(&words(&take(8 * self.outlet_cells().count())?))?;
+        self.restore_outlets(&outlets, &words(&ranks.broadcast(take(8 * outlets.len())?)?))?;
         (self.committed, self.step) = (committed, committed);
         self.exchange()?;
+        self.fetch_halos()?;
         self.advance(step - committed)
     }
 
+    /// Each rank's part of a batch that rank 0 has read, in which a layer takes `bytes`.
+    fn scatter(&self, batch: &Range<usize>, read: &[u8], bytes: usize) -> Result<Vec<u8>> {
+        let part = |rank: usize| {
+            let share = Plan::share(self.layers(), rank, self.ranks.size());
+            let place = |layer: usize| (layer.clamp(batch.start, batch.end) - batch.start) * bytes;
+            place(share.start)..place(share.end)
+        };
+        let receivers = 0..self.ranks.size() * usize::from(self.ranks.is_root());
+        let sends: Vec<_> = receivers.map(|rank| (rank, &read[part(rank)])).collect();
+        let mut own = vec![0; part(self.ranks.rank()).len()];
+        self.ranks.exchange(&sends, &mut [(0, &mut own[..])]).map(|()| own)
+    }
+
+    /// The layers of the whole grid.
+    fn layers(&self) -> usize {
+        self.case.table.swap(self.setup().size)[2]
+    }
+
+    /// Those, in runs that fit `packed`.
+    fn batches(&self, packed: &Packed) -> impl Iterator<Item = Range<usize>> + use<> {
+        let (layers, batch) = (self.layers(), packed.layers);
+        (0..layers).step_by(batch).map(move |first| first..layers.min(first + batch))
+    }
+
     /// What a snapshot must share with the simulation that takes it.
-    fn identity(&self) -> [u64; 7] {
+    fn identity(&self, outlets: usize) -> [u64; 7] {
         let (setup, [x, y, z]) = (self.setup(), self.setup().size);
-        let numbers =
-            [x, y, z, self.case.table.q(), setup.storage.bytes(), self.outlet_cells().count()];
+        let numbers = [x, y, z, self.case.table.q(), setup.storage.bytes(), outlets];
         std::array::from_fn(|index| if index == 0 { MAGIC } else { numbers[index - 1] as u64 })
     }
 
@@ -113,7 +160,7 @@ impl Simulation {
         let (case, shape) = (&self.case, &self.slabs[0].shape);
         let fields = if moments { case.table.moments() } else { case.table.q() };
         let (layer, layers) =
-            (fields * shape.area(), (CHUNK / 8).div_ceil(shape.area()).min(shape.size[2]));
+            (fields * shape.area(), (CHUNK / 8).div_ceil(shape.area()).min(self.layers()));
         let grid = Array::zeros(&case.device, case.setup.storage, layers * layer)?;
         Ok(Packed {
             grid,
@@ -124,19 +171,17 @@ impl Simulation {
     }
 
     /// Each outlet cell of the grid, in order, as z, y and x.
-    fn outlet_cells(&self) -> impl Iterator<Item = [usize; 3]> {
-        self.slabs
-            .iter()
-            .flat_map(|slab| own_outlets(slab).map(|[cell, _]| self.sort_key(slab, cell)))
+    fn outlet_cells(&self) -> Result<Vec<[usize; 3]>> {
+        let keys = |slab| own_outlets(slab).map(move |[cell, _]| self.sort_key(slab, cell));
+        joined(&self.ranks, self.slabs.iter().flat_map(keys).collect())
     }
 
     fn sort_key(&self, slab: &Slab, cell: u32) -> [usize; 3] {
-        let [x, y, z] = slab.shape.cell(cell as usize, self.case.table.swap(self.setup().size)[2]);
+        let [x, y, z] = slab.shape.cell(cell as usize, self.layers());
         [z, y, x]
     }
 
-    fn restore_outlets(&mut self, saved: &[u64]) -> Result<()> {
-        let cells: Vec<[usize; 3]> = self.outlet_cells().collect();
+    fn restore_outlets(&mut self, cells: &[[usize; 3]], saved: &[u64]) -> Result<()> {
         for index in 0..self.slabs.len() {
             let slab = &self.slabs[index];
             let mut levels = slab.domain.levels.to_vec()?;
@@ -150,10 +195,11 @@ impl Simulation {
     }
 }
 
-/// A slab's own layers, in runs of at most `batch`.
-fn batches(slab: &Slab, batch: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-    let inner = slab.shape.inner();
-    inner.clone().step_by(batch).map(move |first| first..inner.end.min(first + batch))
+/// Where a slab keeps those of the grid's `layers` that it owns, if it owns any.
+fn held(slab: &Slab, layers: &Range<usize>) -> Option<Range<usize>> {
+    let owned = &slab.shape.owned;
+    let (start, end) = (layers.start.max(owned.start), layers.end.min(owned.end));
+    (start < end).then(|| slab.shape.local(start)..slab.shape.local(end))
 }
 
 fn own_outlets(slab: &Slab) -> impl Iterator<Item = [u32; 2]> {

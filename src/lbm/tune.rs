@@ -30,7 +30,7 @@ impl Simulation {
         let within = self.step - self.committed;
         self.step = self.committed;
         self.advance(within)?;
-        times
+        self.ranks.together(|| times)
     }
 
     /// The best of a few passes, none of which is committed.

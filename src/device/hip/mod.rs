@@ -246,6 +246,11 @@ impl Backend for Hip {
         Ok(Replay::capture(&self.stream, queue).ok().map(|replay| Box::new(replay) as _))
     }
 
+    #[cfg(feature = "lbm")]
+    fn sibling(&self) -> Result<Option<Box<dyn Backend>>> {
+        Self::start(self.stream.sibling()?, self.info.clone()).map(Some)
+    }
+
     fn mark(&self) -> Result<Box<dyn Mark>> {
         Ok(Box::new(Event::record(&self.stream, true)?))
     }

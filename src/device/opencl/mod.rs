@@ -190,6 +190,13 @@ impl Backend for OpenCl {
         Ok(replay.map(|replay| Box::new(replay) as _))
     }
 
+    #[cfg(feature = "lbm")]
+    fn sibling(&self) -> Result<Option<Box<dyn Backend>>> {
+        let commands = queue::profiling_queue(&self.queue.context, self.queue.found.device)?;
+        // SAFETY: the queue is live, and the back end retains it.
+        unsafe { adopt(commands.raw) }.map(Some)
+    }
+
     fn mark(&self) -> Result<Box<dyn Mark>> {
         Ok(Box::new(self.queue.stamp()?))
     }

@@ -208,7 +208,7 @@ impl Drop for Queue {
     }
 }
 
-fn profiling_queue(context: &Owned, device: Device) -> Result<Owned> {
+pub(super) fn profiling_queue(context: &Owned, device: Device) -> Result<Owned> {
     // SAFETY: the device is one of the context's, and the queue is new.
     unsafe {
         let queue =
