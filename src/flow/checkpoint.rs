@@ -6,14 +6,15 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
 use super::choices::Pace;
 use super::model::Model;
-use super::output::carry;
+use super::output::{carry, write_on_root};
 use super::{Case, Flow, History, Series};
+use crate::ranks::Ranks;
 use crate::{Device, Error, Result, file};
 
 const MARK: u64 = u64::from_le_bytes(*b"ksflow\r\n");
@@ -77,7 +78,7 @@ pub(super) fn write(path: &Path, flow: &Flow, history: &History) -> Result<()> {
         words.extend([series.width as u64, series.numbers.len() as u64]);
         words.extend(series.numbers.iter().map(|number| number.to_bits()));
     }
-    file::replace_durably(path, |to| {
+    write_on_root(&flow.model.ranks, file::replace_durably, path, |to| {
         let mut to = Summed(to, crc32fast::Hasher::new());
         words.iter().try_for_each(|word| to.write_all(&word.to_le_bytes()))?;
         flow.simulation.save(&mut to).map_err(carry)?;
@@ -85,87 +86,90 @@ pub(super) fn write(path: &Path, flow: &Flow, history: &History) -> Result<()> {
     })
 }
 
-/// A checkpoint that has proved whole, read as far as its snapshot.
-struct Reader {
-    path: PathBuf,
-    file: BufReader<File>,
+fn refuse(path: &Path, problem: &str) -> Error {
+    Error::Invalid(format!("{} {problem}", path.display()))
 }
 
-impl Reader {
-    fn open(path: &Path) -> Result<Self> {
-        let unreadable = |source| Error::Io { path: path.to_owned(), source };
-        let file = File::open(path).map_err(unreadable)?;
-        let length = file.metadata().map_err(unreadable)?.len();
-        let mut reader =
-            Self { path: path.to_owned(), file: BufReader::with_capacity(1 << 20, file) };
-        if length < 20 || reader.word()? != MARK {
-            return Err(reader.refuse("is no checkpoint, or is damaged"));
-        }
-        let version = reader.word()?;
-        if version != VERSION {
-            return Err(reader.refuse(&format!(
-                "is a checkpoint of version {version}, but this program reads version {VERSION}"
-            )));
-        }
-        let mut is_whole = || {
-            let (mut sum, mut stated) = (Summed(io::sink(), crc32fast::Hasher::new()), [0; 4]);
-            reader.file.rewind()?;
-            io::copy(&mut (&mut reader.file).take(length - 4), &mut sum)?;
-            reader.file.read_exact(&mut stated)?;
-            reader
-                .file
-                .seek(io::SeekFrom::Start(16))
-                .map(|_| sum.1.finalize().to_le_bytes() == stated)
+/// A checkpoint that has proved whole, from behind its version on.
+fn open(path: &Path) -> Result<Box<dyn Read>> {
+    let unreadable = |source| Error::Io { path: path.to_owned(), source };
+    let file = File::open(path).map_err(unreadable)?;
+    let length = file.metadata().map_err(unreadable)?.len();
+    let (mut file, mut start) = (BufReader::with_capacity(1 << 20, file), [[0; 8]; 2]);
+    if length >= 20 {
+        file.read_exact(start.as_flattened_mut()).map_err(unreadable)?;
+    }
+    let [mark, version] = start.map(u64::from_le_bytes);
+    if mark != MARK {
+        return Err(refuse(path, "is no checkpoint, or is damaged"));
+    }
+    if version != VERSION {
+        let problem = format!(
+            "is a checkpoint of version {version}, but this program reads version {VERSION}"
+        );
+        return Err(refuse(path, &problem));
+    }
+    let mut is_whole = || {
+        let (mut sum, mut stated) = (Summed(io::sink(), crc32fast::Hasher::new()), [0; 4]);
+        file.rewind()?;
+        io::copy(&mut (&mut file).take(length - 4), &mut sum)?;
+        file.read_exact(&mut stated)?;
+        file.seek(io::SeekFrom::Start(16)).map(|_| sum.1.finalize().to_le_bytes() == stated)
+    };
+    match is_whole().map_err(unreadable)? {
+        true => Ok(Box::new(file)),
+        false => Err(refuse(path, "is damaged: its checksum does not match")),
+    }
+}
+
+/// Reads a checkpoint on rank 0, for all ranks.
+struct Reader<'a> {
+    ranks: &'a Ranks,
+    path: &'a Path,
+    file: Box<dyn Read>,
+}
+
+impl Reader<'_> {
+    fn words(&mut self, count: u64) -> Result<Vec<u64>> {
+        let mut word = || {
+            let mut bytes = [0; 8];
+            self.file.read_exact(&mut bytes).map(|()| u64::from_le_bytes(bytes))
         };
-        match is_whole().map_err(unreadable)? {
-            true => Ok(reader),
-            false => Err(reader.refuse("is damaged: its checksum does not match")),
-        }
-    }
-
-    fn refuse(&self, problem: &str) -> Error {
-        Error::Invalid(format!("{} {problem}", self.path.display()))
-    }
-
-    fn word(&mut self) -> Result<u64> {
-        let mut bytes = [0; 8];
-        self.file
-            .read_exact(&mut bytes)
-            .map_err(|source| Error::Io { path: self.path.clone(), source })?;
-        Ok(u64::from_le_bytes(bytes))
-    }
-
-    fn number(&mut self) -> Result<f64> {
-        self.word().map(f64::from_bits)
+        let words: io::Result<_> =
+            (0..count * u64::from(self.ranks.is_root())).map(|_| word()).collect();
+        self.ranks
+            .broadcast(words.map_err(|source| Error::Io { path: self.path.to_owned(), source })?)
     }
 
     fn series(&mut self) -> Result<Series> {
-        let (width, len) = (self.word()? as usize, self.word()?);
-        Ok(Series { width, numbers: (0..len).map(|_| self.number()).collect::<Result<_>>()? })
+        let size = self.words(2)?;
+        let numbers = self.words(size[1])?.into_iter().map(f64::from_bits).collect();
+        Ok(Series { width: size[0] as usize, numbers })
     }
 }
 
 /// The flow and the history as they were, if the checkpoint is whole and of this case.
-pub(super) fn read(path: &Path, device: &Device, case: &Case) -> Result<(Flow, History)> {
-    let mut reader = Reader::open(path)?;
-    let saved: Vec<u64> = TOPICS.iter().map(|_| reader.word()).collect::<Result<_>>()?;
-    let pace = Pace {
-        speed: reader.number()?,
-        time_step: reader.number()?,
-        ramp: reader.word()?,
-        interval: reader.word()?,
-    };
-    // Another case must not be blamed for what this pace would do to it.
-    let model = Model::new(device, case, Some(pace)).or_else(|_| Model::new(device, case, None))?;
+pub(super) fn read(
+    path: &Path,
+    ranks: &Ranks,
+    device: &Device,
+    case: &Case,
+) -> Result<(Flow, History)> {
+    let file = if ranks.is_root() { open(path)? } else { Box::new(io::empty()) };
+    let mut reader = Reader { ranks, path, file };
+    let (saved, pace) = (reader.words(TOPICS.len() as u64)?, reader.words(4)?);
+    let [speed, time_step] = [pace[0], pace[1]].map(f64::from_bits);
+    let pace = Pace { speed, time_step, ramp: pace[2], interval: pace[3] };
+    let model = Model::new(ranks, device, case, Some(pace))?;
     let topics = TOPICS.into_iter().zip(saved.into_iter().zip(digests(&model)));
     let changed: Vec<&str> =
         topics.filter(|(_, (saved, own))| saved != own).map(|topic| topic.0).collect();
     if !changed.is_empty() || model.choices.pace != pace {
         let changed = if changed.is_empty() { "length".to_owned() } else { changed.join(", ") };
-        return Err(reader.refuse(&format!("is from another case, which differs in its {changed}")));
+        return Err(refuse(path, &format!("is from another case, which differs in its {changed}")));
     }
     let history = History { forces: reader.series()?, totals: reader.series()? };
     let mut flow = Flow::at_rest(device, model)?;
-    flow.simulation.restore(&mut reader.file)?;
+    flow.simulation.restore(reader.file)?;
     Ok((flow, history))
 }

@@ -1,6 +1,9 @@
 //! A case as a lattice Boltzmann set-up.
 
+use std::ops::Range;
 use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
 
 use super::case::{Face, FaceKind, Side};
 use super::choices::Pace;
@@ -9,6 +12,7 @@ use super::scales::Scales;
 use super::units::Units;
 use super::{Case, Choices, Vector, moved, norm, padded};
 use crate::lbm::{Boundary, Cell, Plan, Setup, Sponge, Velocity};
+use crate::ranks::Ranks;
 use crate::{Device, Error, Result};
 
 /// The share of the domain that an outlet's sponge takes by default.
@@ -21,6 +25,8 @@ const MEMORY: u64 = 7;
 /// All that follows from a case before a grid is allocated.
 pub(super) struct Model {
     pub case: Case,
+    pub ranks: Ranks,
+    /// In this rank's planes, and in those around them.
     pub solids: Arc<Solids>,
     pub census: Census,
     pub choices: Choices,
@@ -28,12 +34,17 @@ pub(super) struct Model {
 }
 
 impl Model {
-    /// `pace` is that of the run that is resumed.
-    pub fn new(device: &Device, case: &Case, pace: Option<Pace>) -> Result<Self> {
+    /// `pace` is that of the run that is resumed. It is passed over if it does not suit the case, which
+    /// must not be blamed for that.
+    pub fn new(ranks: &Ranks, device: &Device, case: &Case, pace: Option<Pace>) -> Result<Self> {
         case.check()?;
-        refuse_oversized(device, case)?;
-        let solids = Solids::new(device, case)?;
-        let census = Census::new(case, &solids, 0..case.cells()[case.dimensions() - 1]);
+        refuse_unlike(ranks, case)?;
+        refuse_oversized(ranks, device, case)?;
+        let (own, planes) = (share(ranks, case), case.cells()[case.dimensions() - 1]);
+        let reach = if ranks.size() == 1 { 0 } else { Plan::REACH };
+        let first = own.start + reach * (planes - 1);
+        let solids = Solids::in_planes(device, case, first..first + own.len() + 2 * reach)?;
+        let census = Census::new(case, &solids, own).of_all(ranks)?;
         if let Some(index) = census.cells.iter().position(|&cells| cells == 0) {
             let problem = format!("\"{}\" covers no cell of the domain", case.bodies[index].name);
             return Err(case.source.blame(&format!("body.{index}"), problem));
@@ -44,10 +55,18 @@ impl Model {
                 .blame("body.0", "leaves no fluid in the domain; are its scale and place right?"));
         }
         let scales = Scales::new(case, &solids, &census)?;
-        let mut choices = Choices::new(case, &scales, pace)?;
+        let mut choices =
+            Choices::new(case, &scales, pace).or_else(|_| Choices::new(case, &scales, None))?;
         choices.notes.extend_from_slice(&solids.notes);
         let units = Units::new(case, choices.time_step, scales.datum);
-        Ok(Self { case: case.clone(), solids: solids.into(), census, choices, units })
+        Ok(Self {
+            case: case.clone(),
+            ranks: ranks.clone(),
+            solids: solids.into(),
+            census,
+            choices,
+            units,
+        })
     }
 
     pub fn cells(&self) -> u64 {
@@ -214,9 +233,23 @@ pub(super) fn blaming<'a>(case: &'a Case, key: &'a str) -> impl Fn(Error) -> Err
     }
 }
 
+/// The planes across the last axis that this rank owns.
+pub(super) fn share(ranks: &Ranks, case: &Case) -> Range<usize> {
+    Plan::share(case.cells()[case.dimensions() - 1], ranks.rank(), ranks.size())
+}
+
+/// Each rank reads the case for itself, and one may have found a stale copy.
+fn refuse_unlike(ranks: &Ranks, case: &Case) -> Result<()> {
+    let own = Sha256::digest(format!("{:?}", Case { source: Default::default(), ..case.clone() }));
+    match ranks.broadcast(own.to_vec())? == own[..] {
+        true => Ok(()),
+        false => Err(Error::Invalid("this rank has another case than rank 0".to_owned())),
+    }
+}
+
 /// Refuses a grid that cannot fit, before any time is spent on its bodies.
-fn refuse_oversized(device: &Device, case: &Case) -> Result<()> {
+fn refuse_oversized(ranks: &Ranks, device: &Device, case: &Case) -> Result<()> {
     let mut setup = Setup::new(Choices::lattice(case), case.cells(), 1.0);
     setup.storage = case.solver.storage.unwrap_or(setup.storage);
-    Plan::new(device, &setup).map(drop).map_err(blaming(case, "domain.cells"))
+    Plan::across(ranks, device, &setup).map(drop).map_err(blaming(case, "domain.cells"))
 }

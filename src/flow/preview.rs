@@ -8,11 +8,12 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::model::{Model, blaming};
+use super::model::{Model, blaming, share};
 use super::output::{Picture, Views, create_folder};
 use super::text::{duration, short};
 use super::{Case, Choices, Solids};
 use crate::lbm::{Geometry, Plan, Simulation};
+use crate::ranks::Ranks;
 use crate::{Device, Error, Result};
 
 /// The most cells of the trial that is timed, on a CPU and on a GPU. Both are well beyond the caches.
@@ -47,10 +48,22 @@ pub struct Preview {
 impl Preview {
     /// Checks the case as a run would.
     pub fn new(device: &Device, case: &Case) -> Result<Self> {
-        let model = Model::new(device, case, None)?;
-        let plan = Plan::new(device, &model.setup()).map_err(blaming(case, "domain.cells"))?;
-        let (mlups, views) =
-            (trial(device, &model, &plan).map_err(blaming(case, "solver"))?, Views::new(&model));
+        Self::across(&Ranks::single(), device, case)
+    }
+
+    /// The same for a run [across](super::Run::across) ranks. The memory is then that of one rank. The
+    /// speed is that of all, each as slow as the slowest, and leaves out their exchanges.
+    pub fn across(ranks: &Ranks, device: &Device, case: &Case) -> Result<Self> {
+        ranks.together(|| Self::measure(ranks, device, case))
+    }
+
+    fn measure(ranks: &Ranks, device: &Device, case: &Case) -> Result<Self> {
+        let model = Model::new(ranks, device, case, None)?;
+        let plan =
+            Plan::across(ranks, device, &model.setup()).map_err(blaming(case, "domain.cells"))?;
+        let mut slowest = [trial(device, &model, &plan).map_err(blaming(case, "solver"))?];
+        ranks.reduce(&mut slowest, f64::min)?;
+        let (mlups, views) = (slowest[0] * ranks.size() as f64, Views::new(&model)?);
         let cells: BTreeMap<_, _> = case
             .bodies
             .iter()
@@ -113,10 +126,11 @@ impl Geometry for Excerpt {
 /// The speed of the case's own kernels, in million updates a second.
 fn trial(device: &Device, model: &Model, plan: &Plan) -> Result<f64> {
     let (mut setup, last) = (model.setup(), model.case.dimensions() - 1);
-    let (planes, mut first) = (setup.size[last], [0; 3]);
-    let area = model.cells() as usize / planes;
-    setup.size[last] = (TRIAL_CELLS[usize::from(device.info().gpu)] / area).max(8).min(planes);
-    first[last] = (planes - setup.size[last]) / 2;
+    let (planes, mut first) = (share(&model.ranks, &model.case), [0; 3]);
+    let area = model.cells() as usize / setup.size[last];
+    setup.size[last] =
+        (TRIAL_CELLS[usize::from(device.info().gpu)] / area).max(8).min(planes.len());
+    first[last] = planes.start + (planes.len() - setup.size[last]) / 2;
     if setup.geometry.is_some() {
         setup.geometry = Some(Arc::new(Excerpt(model.solids.clone(), first)));
     }

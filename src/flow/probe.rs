@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Flow, Vector, moved};
 use crate::Result;
-use crate::lbm::{Boundary, Simulation};
+use crate::lbm::{Boundary, Fields, Simulation};
 
 /// A launch costs about as much as reading this many more cells.
 const CELLS_PER_LAUNCH: usize = 512;
@@ -28,6 +28,7 @@ pub struct Reading {
 /// A velocity, then a density.
 type Values = [f64; 4];
 type Cells = [Range<i64>; 3];
+type Region = fn(&Simulation, [Range<usize>; 3]) -> Result<Fields>;
 
 /// A box of cells that may reach beyond the faces. Only fluid cells have values.
 pub(super) struct Patch {
@@ -46,7 +47,8 @@ fn each([xs, ys, zs]: Cells) -> impl Iterator<Item = [i64; 3]> {
 }
 
 impl Patch {
-    pub fn read(simulation: &Simulation, cells: Cells) -> Result<Self> {
+    /// `region` is [`Simulation::region`], or [`Simulation::gather`] if only rank 0 needs values.
+    pub fn read(simulation: &Simulation, cells: Cells, region: Region) -> Result<Self> {
         let (setup, mut patch) =
             (simulation.setup(), Self { values: vec![None; count(&cells)], cells });
         let size = setup.size.map(|cells| cells as i64);
@@ -67,8 +69,9 @@ impl Patch {
             let local = |axis: usize| {
                 (own[axis].start - origin[axis]) as usize..(own[axis].end - origin[axis]) as usize
             };
-            let fields = simulation.region(std::array::from_fn(local))?;
-            for (index, cell) in each(own).enumerate().filter(|(index, _)| !fields.solid[*index]) {
+            let fields = region(simulation, std::array::from_fn(local))?;
+            for (index, (cell, _)) in each(own).zip(&fields.solid).enumerate().filter(|it| !it.1.1)
+            {
                 let ([u, v, w], place) = (fields.velocity[index], patch.index(cell));
                 patch.values[place] = Some([u, v, w, fields.density[index]]);
             }
@@ -149,7 +152,8 @@ pub(super) fn read(flow: &Flow, points: &[Vector]) -> Result<Vec<Reading>> {
             }
             (cells, taken) = (both, taken + 1);
         }
-        let (patch, done) = (Patch::read(&flow.simulation, cells)?, readings.len());
+        let (patch, done) =
+            (Patch::read(&flow.simulation, cells, Simulation::region)?, readings.len());
         readings.extend(
             points[done..][..taken].iter().map(|point| reading(flow, &patch, case.locate(point))),
         );

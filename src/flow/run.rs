@@ -9,6 +9,8 @@ use super::choices::SOUND;
 use super::output::{Existing, Results};
 use super::schedule::{Cadence, Schedule};
 use super::{Case, Ending, Flow, History, Summary, checkpoint};
+use crate::lbm::jointly;
+use crate::ranks::Ranks;
 use crate::{Device, Result};
 
 /// The wall time between checkpoints, by default.
@@ -58,13 +60,35 @@ impl Run {
         folder: impl AsRef<Path>,
         existing: Existing,
     ) -> Result<Self> {
-        let folder = folder.as_ref();
-        let resumed = existing.checkpoint(folder)?;
-        let (flow, history) = match &resumed {
-            Some(path) => checkpoint::read(path, device, case)?,
-            None => (Flow::new(device, case)?, History::default()),
+        Self::across(&Ranks::single(), device, case, folder, existing)
+    }
+
+    /// The same, for a flow [across](Flow::across) ranks. Only rank 0's `folder` and `existing` count. Its
+    /// files are those of one rank alone, so a run can be resumed on any number of ranks.
+    pub fn across(
+        ranks: &Ranks,
+        device: &Device,
+        case: &Case,
+        folder: impl AsRef<Path>,
+        existing: Existing,
+    ) -> Result<Self> {
+        ranks.together(|| Self::start(ranks, device, case, folder.as_ref(), existing))
+    }
+
+    fn start(
+        ranks: &Ranks,
+        device: &Device,
+        case: &Case,
+        folder: &Path,
+        existing: Existing,
+    ) -> Result<Self> {
+        let path = if ranks.is_root() { existing.checkpoint(folder)? } else { None };
+        let resumes = ranks.any(path.is_some())?;
+        let (flow, history) = match resumes {
+            true => checkpoint::read(&path.unwrap_or_default(), ranks, device, case)?,
+            false => (Flow::across(ranks, device, case)?, History::default()),
         };
-        let step = resumed.map(|_| flow.step());
+        let step = resumes.then(|| flow.step());
         let (schedule, results) = (Schedule::new(&flow.model), Results::open(folder, &flow, step)?);
         let mut run = Self { flow, history, schedule, results, saved: (step, Instant::now()) };
         if step.is_none() {
@@ -90,9 +114,16 @@ impl Run {
     }
 
     /// The same, with a report several times a second and after each result. A `Break` writes a checkpoint
-    /// and returns; the run can then be resumed, or go on.
-    pub fn watch(
+    /// and returns; the run can then be resumed, or go on. Each rank gets the reports, and one `Break` stops all.
+    pub fn watch(&mut self, report: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Summary> {
+        let ranks = self.flow.model.ranks.clone();
+        jointly(&ranks, || self.compute(&ranks, report))
+    }
+
+    /// Clocks differ, so the ranks agree on whatever depends on one.
+    fn compute(
         &mut self,
+        ranks: &Ranks,
         mut report: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Summary> {
         let (start, first, last) = (Instant::now(), self.flow.step(), self.flow.choices().steps);
@@ -107,7 +138,7 @@ impl Run {
                 self.schedule.next(step).min(last).min((step + stride).next_multiple_of(pass));
             self.flow.advance(next - step)?;
             self.record(Cadence::is_due)?;
-            if self.schedule.checkpoint.is_due(next) || self.is_checkpoint_old() {
+            if self.schedule.checkpoint.is_due(next) || ranks.any(self.is_checkpoint_old())? {
                 self.save()?;
             }
 
@@ -118,8 +149,10 @@ impl Run {
             );
             let remaining =
                 Duration::try_from_secs_f64((last - next) as f64 / rate).unwrap_or(Duration::MAX);
-            interrupted = report(Progress { step: next, time: self.flow.time(), mlups, remaining })
-                .is_break();
+            let answer = report(Progress { step: next, time: self.flow.time(), mlups, remaining });
+            let mut wishes = [stride, answer.is_break().into()];
+            ranks.reduce(&mut wishes, u64::max)?;
+            (stride, interrupted) = (wishes[0], wishes[1] != 0);
         };
         let seconds = start.elapsed().as_secs_f64();
 
@@ -138,7 +171,10 @@ impl Run {
         (summary.mlups, summary.seconds, summary.folder) =
             (mlups, seconds, self.results.folder().to_owned());
         summary.checkpoint = self.saved.0;
-        self.results.write_summary(&summary).map(|()| summary)
+        if ranks.is_root() {
+            self.results.write_summary(&summary)?;
+        }
+        Ok(summary)
     }
 
     fn ending(&self) -> Option<Ending> {

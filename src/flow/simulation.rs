@@ -11,6 +11,7 @@ use super::output::{Picture, draw_slice, write_vtk};
 use super::text::list;
 use super::{Case, Choices, Reading, Vector, dot, norm, probe};
 use crate::lbm::Simulation;
+use crate::ranks::Ranks;
 use crate::{Device, Error, Result};
 
 /// A case on a device.
@@ -34,16 +35,23 @@ pub struct Totals {
 impl Flow {
     /// Checks the case, voxelises its bodies, chooses how to compute it, and sets the initial field.
     pub fn new(device: &Device, case: &Case) -> Result<Self> {
-        let mut flow = Self::at_rest(device, Model::new(device, case, None)?)?;
-        if let Some(initial) = flow.model.initial() {
-            flow.simulation.initialize(initial).map_err(blaming(case, "initial"))?;
-        }
-        Ok(flow)
+        Self::across(&Ranks::single(), device, case)
+    }
+
+    /// The same, split as by [`Simulation::across`], whose rules hold here too. Rank 0 writes the files.
+    pub fn across(ranks: &Ranks, device: &Device, case: &Case) -> Result<Self> {
+        ranks.together(|| {
+            let mut flow = Self::at_rest(device, Model::new(ranks, device, case, None)?)?;
+            if let Some(initial) = flow.model.initial() {
+                flow.simulation.initialize(initial).map_err(blaming(case, "initial"))?;
+            }
+            Ok(flow)
+        })
     }
 
     pub(super) fn at_rest(device: &Device, model: Model) -> Result<Self> {
-        let simulation =
-            Simulation::new(device, model.setup()).map_err(blaming(&model.case, "solver"))?;
+        let simulation = Simulation::across(&model.ranks, device, model.setup())
+            .map_err(blaming(&model.case, "solver"))?;
         Ok(Self { model, simulation })
     }
 
@@ -100,7 +108,7 @@ impl Flow {
             Some(point) => {
                 Err(Error::Invalid(format!("the point {} is outside the domain", list(point))))
             }
-            None => probe::read(self, points),
+            None => self.model.ranks.together(|| probe::read(self, points)),
         }
     }
 
@@ -138,12 +146,13 @@ impl Flow {
     /// A picture of a slice, with its colour bar.
     pub fn picture(&self, slice: &Slice) -> Result<Picture> {
         self.case().check_slice("this slice", slice)?;
-        draw_slice(self, slice)
+        let ranks = &self.model.ranks;
+        ranks.together(|| Picture::of_root(ranks, draw_slice(self, slice)?))
     }
 
     /// Writes velocity, pressure and the solid cells as a VTK image, some planes at a time.
     pub fn write_vtk(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_vtk(self, path.as_ref())
+        self.model.ranks.together(|| write_vtk(self, path.as_ref()))
     }
 }
 

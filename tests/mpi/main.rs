@@ -2,5 +2,17 @@
 
 #![cfg(all(feature = "mpi", feature = "cli"))]
 
+#[cfg(all(feature = "lbm", feature = "host"))]
+#[path = "../lbm/cases.rs"]
+#[allow(dead_code, reason = "the tests of one rank use the rest")]
+mod cases;
+#[cfg(all(feature = "flow", feature = "host"))]
+mod flow;
 mod group;
+#[cfg(all(feature = "lbm", feature = "host"))]
+mod lbm;
+#[cfg(all(feature = "lbm", feature = "host"))]
+#[path = "../lbm/reference.rs"]
+#[allow(dead_code, reason = "the tests of one rank use it")]
+mod reference;
 mod support;

@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use kernelsmith::Error;
 use kernelsmith::flow::{Case, Ending, Existing, Preview, Progress, Run, default_folder};
+use kernelsmith::ranks::Ranks;
 use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -40,27 +41,42 @@ pub struct Args {
     device: DeviceOption,
 }
 
-pub fn run(args: &Args) -> Result<Report, Failure> {
+pub fn run(args: &Args, ranks: &Ranks) -> Result<Report, Failure> {
     let case = Case::read(&args.case)?;
     let existing = match (args.resume, args.overwrite) {
         (true, _) => Existing::Resume,
         (_, true) => Existing::Overwrite,
         _ => Existing::Refuse,
     };
-    let folder = args.out.clone().map_or_else(|| default_folder(&args.case, existing), Ok)?;
+    let folder = match &args.out {
+        None if ranks.is_root() => default_folder(&args.case, existing)?,
+        out => out.clone().unwrap_or_default(),
+    };
     let signals = Signals::catch()?;
-    let device = args.device.open()?;
+    let device = args.device.open_on(ranks)?;
     let mut report = if args.dry_run {
-        let preview = Preview::new(&device, &case)?;
-        let (picture, mut json) = (preview.save(&folder)?, preview.to_json());
+        let preview = Preview::across(ranks, &device, &case)?;
+        let picture = if ranks.is_root() { preview.save(&folder)? } else { PathBuf::new() };
+        let mut json = preview.to_json();
         json["picture"] = picture.to_string_lossy().into();
         Report::new(json, format!("{preview}\n{} shows the bodies", picture.display()))
     } else {
-        let mut run = Run::new(&device, &case, &folder, existing)?;
-        eprintln!("{:?} cells on {device}\n{}", case.domain.cells, run.flow().choices());
-        compute(&mut run, &signals)?
+        let mut run = Run::across(ranks, &device, &case, &folder, existing)?;
+        if ranks.is_root() {
+            let others = match ranks.size() {
+                1 => String::new(),
+                size => format!(", the first of {size} ranks"),
+            };
+            eprintln!(
+                "{:?} cells on {device}{others}\n{}",
+                case.domain.cells,
+                run.flow().choices()
+            );
+        }
+        compute(&mut run, &signals, ranks.is_root())?
     };
     report.json["device"] = device.info().id().into();
+    report.json["ranks"] = ranks.size().into();
     Ok(report)
 }
 
@@ -97,17 +113,21 @@ impl Signals {
     }
 }
 
-fn compute(run: &mut Run, signals: &Signals) -> Result<Report, Failure> {
+/// Only a rank that `speaks` shows its progress.
+fn compute(run: &mut Run, signals: &Signals, speaks: bool) -> Result<Report, Failure> {
     signals.fatal.store(false, Ordering::Relaxed);
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {msg}")?;
     let (bar, mut logged) =
         (ProgressBar::new(run.flow().choices().steps).with_style(style), Instant::now());
+    if !speaks {
+        bar.set_draw_target(ProgressDrawTarget::hidden());
+    }
     let outcome = run.watch(|Progress { step, time, mlups, remaining, .. }| {
         let message = format!(
             "{time:.3e} s, {mlups:.0} million updates a second, {:#} left",
             HumanDuration(remaining)
         );
-        if bar.is_hidden() && logged.elapsed() >= LOG_INTERVAL {
+        if speaks && bar.is_hidden() && logged.elapsed() >= LOG_INTERVAL {
             eprintln!("step {step}: {message}");
             logged = Instant::now();
         }
@@ -133,7 +153,9 @@ fn compute(run: &mut Run, signals: &Signals) -> Result<Report, Failure> {
             let text = format!(
                 "{error}. That was at {time:.3e} s; a higher `solver.speed` or `solver.smagorinsky` may help"
             );
-            eprintln!("error: {text}");
+            if speaks {
+                eprintln!("error: {text}");
+            }
             let json = json!({ "ending": "diverged", "steps": step, "time": time, "error": text });
             Ok(Report { json, text: "the flow diverged".to_owned(), success: false })
         }

@@ -71,6 +71,8 @@ impl Command {
     /// Whether it shares its work among the ranks of an MPI job.
     fn spans_ranks(&self) -> bool {
         match self {
+            #[cfg(feature = "flow")]
+            Self::Flow(_) => true,
             #[cfg(feature = "krylov")]
             Self::Solve(_) => false,
             _ => false,
@@ -100,7 +102,7 @@ fn run(command: &Command, ranks: &Ranks) -> Result<Report, Failure> {
     }
     match command {
         #[cfg(feature = "flow")]
-        Command::Flow(args) => flow::run(args),
+        Command::Flow(args) => flow::run(args, ranks),
         #[cfg(feature = "vector")]
         Command::Demo(args) => demo::run(args),
         #[cfg(feature = "vector")]

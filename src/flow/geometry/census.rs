@@ -7,8 +7,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Solids;
+use crate::Result;
 use crate::flow::{Case, longest_axis};
 use crate::lbm::Geometry;
+use crate::ranks::Ranks;
 
 #[derive(Clone, Debug)]
 pub(in crate::flow) struct Census {
@@ -120,6 +122,28 @@ impl Census {
             .into_iter()
             .for_each(|(key, bits)| *self.shadows.entry(key).or_default() |= bits);
         self
+    }
+
+    /// The same merge, of the counts of all ranks.
+    pub fn of_all(mut self, ranks: &Ranks) -> Result<Self> {
+        let mut sums = [self.faces, self.checksum];
+        for counts in [&mut self.cells[..], &mut self.blocked, &mut sums] {
+            ranks.reduce(counts, u64::wrapping_add)?;
+        }
+        [self.faces, self.checksum] = sums;
+        for body in (1..=self.cells.len() as u8).filter(|_| ranks.size() > 1) {
+            let own = self.shadows.range((body, 0, 0)..(body, usize::MAX, 0));
+            let mut size = own.clone().fold([0; 2], |[rows, words], ((_, row, word), _)| {
+                [rows.max(row + 1), words.max(word + 1)]
+            });
+            ranks.reduce(&mut size, usize::max)?;
+            let mut shadow = vec![0; size[0] * size[1]];
+            own.for_each(|((_, row, word), &bits)| shadow[row * size[1] + word] = bits);
+            ranks.reduce(&mut shadow, |a, b| a | b)?;
+            let cast = shadow.into_iter().enumerate().filter(|(_, bits)| *bits != 0);
+            self.shadows.extend(cast.map(|(at, bits)| ((body, at / size[1], at % size[1]), bits)));
+        }
+        Ok(self)
     }
 
     pub fn solid(&self) -> u64 {

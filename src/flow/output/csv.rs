@@ -12,6 +12,8 @@ pub(in crate::flow) struct Csv {
     path: PathBuf,
     header: String,
     file: Option<File>,
+    /// Whether another rank writes it.
+    pub(super) muted: bool,
 }
 
 impl Csv {
@@ -27,7 +29,7 @@ impl Csv {
                 _ => format!(",{quantity}({name})"),
             };
         }
-        Self { path, header: header + "\n", file: None }
+        Self { path, header: header + "\n", file: None, muted: false }
     }
 
     /// Drops the rows after a step, and any that was cut short.
@@ -54,6 +56,9 @@ impl Csv {
     }
 
     pub fn push(&mut self, row: &[f64]) -> Result<()> {
+        if self.muted {
+            return Ok(());
+        }
         let mut line = format!("{},{}", row[0], row[1]);
         for value in &row[2..] {
             let _ = write!(line, ",{value:.9e}");

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::csv::Csv;
+use super::draw_slice;
 use super::vtk::write_series;
 use crate::flow::case::{Field, Slice};
 use crate::flow::{AXES, Flow, Summary};
@@ -95,7 +96,7 @@ fn results(folder: &Path) -> Result<Vec<(String, Option<u64>)>> {
     Ok(names(folder)?.into_iter().filter_map(|name| step(&name).map(|step| (name, step))).collect())
 }
 
-/// The folder of a run that is under way.
+/// The folder of a run that is under way. Only rank 0 touches it.
 pub(in crate::flow) struct Results {
     folder: PathBuf,
     pub forces: Csv,
@@ -129,6 +130,10 @@ impl Results {
             totals: Csv::new(folder.join(TABLES[2]), totals.map(|part| (part, String::new()))),
             frames: BTreeSet::new(),
         };
+        if !flow.model.ranks.is_root() {
+            [opened.forces.muted, opened.probes.muted, opened.totals.muted] = [true; 3];
+            return Ok(opened);
+        }
 
         create_folder(folder)?;
         let mut stale: Vec<String> =
@@ -168,7 +173,7 @@ impl Results {
 
     fn list_frames(&self, flow: &Flow) -> Result<()> {
         let frames = self.frames.iter().map(|&step| (flow.time_of(step), frame_name(step)));
-        if self.frames.is_empty() {
+        if self.frames.is_empty() || !flow.model.ranks.is_root() {
             Ok(())
         } else {
             write_series(&self.folder.join(SERIES), frames)
@@ -183,8 +188,10 @@ impl Results {
             let earlier = slices[..index].iter().filter(|other| other.field == slice.field).count();
             let number = if earlier == 0 { String::new() } else { (earlier + 1).to_string() };
             let step = step.map(|step| format!("-{step:09}")).unwrap_or_default();
-            flow.picture(slice)?
-                .save(self.folder.join(format!("{}{number}{step}.png", slice.field.name())))?;
+            if let Some(picture) = draw_slice(flow, slice)? {
+                picture
+                    .save(self.folder.join(format!("{}{number}{step}.png", slice.field.name())))?;
+            }
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 use rayon::prelude::*;
 
+use crate::ranks::Ranks;
 use crate::{Result, file};
 
 pub(super) type Colour = [u8; 3];
@@ -29,6 +30,12 @@ pub struct Picture {
 impl Picture {
     pub(super) fn white(width: usize, height: usize) -> Self {
         Self { width, pixels: vec![[255; 3]; width * height] }
+    }
+
+    /// Hands rank 0's picture to all ranks.
+    pub(in crate::flow) fn of_root(ranks: &Ranks, own: Option<Self>) -> Result<Self> {
+        let Self { width, pixels } = own.unwrap_or_else(|| Self::white(0, 0));
+        Ok(Self { width: ranks.broadcast(vec![width])?[0], pixels: ranks.broadcast(pixels)? })
     }
 
     /// Its width and its height.

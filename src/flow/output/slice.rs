@@ -7,6 +7,7 @@ use crate::flow::geometry::middle;
 use crate::flow::probe::Patch;
 use crate::flow::text::short;
 use crate::flow::{AXES, Flow, norm};
+use crate::lbm::Simulation;
 
 /// A layer is enlarged to this many pixels across or up. A larger one gets a pixel a cell,
 const ROOM: [f64; 2] = [1200.0, 800.0];
@@ -19,14 +20,18 @@ const BATCH: usize = 1 << 18;
 const SOLID: Colour = [110; 3];
 /// The share of the cells that may lie beyond each end of the colour bar, so that a few do not set it.
 const OUTLIERS: f64 = 0.005;
+/// About the most cells from which those are found.
+const SAMPLES: usize = 1 << 18;
 
-/// A field in SI units, row by row. Solid cells have NaN.
+/// A field in SI units, row by row, and NaN in solid cells. Of a layer far larger than a picture, it keeps
+/// only every second cell, or third, and so on.
 struct Layer {
     size: [usize; 2],
     values: Vec<f64>,
 }
 
-pub(in crate::flow) fn draw_slice(flow: &Flow, slice: &Slice) -> Result<Picture> {
+/// Only rank 0 gets the picture.
+pub(in crate::flow) fn draw_slice(flow: &Flow, slice: &Slice) -> Result<Option<Picture>> {
     let (case, model) = (flow.case(), &flow.model);
     let (normal, cells) = (case.normal(slice), case.cells());
     let usual = if case.bodies.is_empty() {
@@ -36,6 +41,9 @@ pub(in crate::flow) fn draw_slice(flow: &Flow, slice: &Slice) -> Result<Picture>
     };
     let plane = (slice.at.map_or(usual, |at| at / case.spacing()) as usize).min(cells[normal] - 1);
     let layer = Layer::read(flow, slice.field, normal, plane)?;
+    if !model.ranks.is_root() {
+        return Ok(None);
+    }
     let [low, high] = slice.range.unwrap_or_else(|| layer.range(slice.field));
     let palette = palette(slice.field);
     let colour =
@@ -77,7 +85,7 @@ pub(in crate::flow) fn draw_slice(flow: &Flow, slice: &Slice) -> Result<Picture>
         picture.plot([at, bar_top + BAR[1] + 1], [0, 3], |_, _| INK);
         picture.write([at.saturating_sub(label.len() * LETTER / 2), bar_top + BAR[1] + 8], &label);
     }
-    Ok(picture)
+    Ok(Some(picture))
 }
 
 fn palette(field: Field) -> Vec<Colour> {
@@ -102,9 +110,9 @@ fn tick_label(low: f64, high: f64, tick: usize) -> String {
 impl Layer {
     fn read(flow: &Flow, field: Field, normal: usize, plane: usize) -> Result<Self> {
         let ([a, b], cells, units) = (axes_across(normal), flow.case().cells(), &flow.model.units);
-        let value = |patch: &Patch, index: usize| {
+        let value = |patch: &Patch, column: i64, row: i64| {
             let mut cell = [plane as i64; 3];
-            (cell[a], cell[b]) = ((index % cells[a]) as i64, (index / cells[a]) as i64);
+            (cell[a], cell[b]) = (column, row);
             let own = patch.get(cell)?;
             // Central, or one-sided beside a wall.
             let slope = |part: usize, axis: usize| {
@@ -122,25 +130,29 @@ impl Layer {
                 Field::Vorticity => (slope(v, u) - slope(u, v)) / units.time,
             })
         };
-        let (mut values, batch) =
-            (Vec::with_capacity(cells[a] * cells[b]), BATCH.div_ceil(cells[a]));
-        for first in (0..cells[b]).step_by(batch) {
-            let end = cells[b].min(first + batch);
-            let mut around = [0; 3].map(|_| plane as i64..plane as i64 + 1);
-            (around[a], around[b]) = (-1..cells[a] as i64 + 1, first as i64 - 1..end as i64 + 1);
-            let patch = Patch::read(&flow.simulation, around)?;
-            values.extend(
-                (first * cells[a]..end * cells[a])
-                    .map(|index| value(&patch, index).unwrap_or(f64::NAN)),
-            );
+        let stride = (cells[a].max(cells[b]) / MOST_PIXELS as usize).max(1);
+        let [columns, rows]: [Vec<i64>; 2] = [cells[a], cells[b]]
+            .map(|cells| ((stride.min(cells) / 2) as i64..cells as i64).step_by(stride).collect());
+        let kept = columns.len() * rows.len() * usize::from(flow.model.ranks.is_root());
+        let mut layer =
+            Self { size: [columns.len(), rows.len()], values: Vec::with_capacity(kept) };
+        for band in rows.chunks(BATCH.div_ceil(cells[a] * stride)) {
+            let mut around = [plane as i64; 3].map(|plane| plane..plane + 1);
+            (around[a], around[b]) =
+                (-1..cells[a] as i64 + 1, band[0] - 1..band[band.len() - 1] + 2);
+            let patch = Patch::read(&flow.simulation, around, Simulation::gather)?;
+            for &row in band.iter().filter(|_| kept > 0) {
+                let values = columns.iter().map(|&column| value(&patch, column, row));
+                layer.values.extend(values.map(|value| value.unwrap_or(f64::NAN)));
+            }
         }
-        Ok(Self { size: [cells[a], cells[b]], values })
+        Ok(layer)
     }
 
     /// Round ends for the colour bar. Speed starts at 0, and vorticity has 0 in the middle.
     fn range(&self, field: Field) -> [f64; 2] {
-        let mut values: Vec<f64> =
-            self.values.iter().copied().filter(|it| it.is_finite()).collect();
+        let samples = self.values.iter().step_by((self.values.len() / SAMPLES) | 1);
+        let mut values: Vec<f64> = samples.copied().filter(|it| it.is_finite()).collect();
         let last = values.len().saturating_sub(1) as f64;
         let mut quantile = |share: f64| match values.is_empty() {
             true => 0.0,

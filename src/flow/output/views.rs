@@ -1,9 +1,10 @@
 //! The solid cells as they look along each axis.
 
 use super::picture::{BORDER, LETTER, LINE, Picture, axes_across, mix};
+use crate::Result;
 use crate::flow::AXES;
 use crate::flow::geometry::middle;
-use crate::flow::model::Model;
+use crate::flow::model::{Model, share};
 use crate::lbm::Geometry;
 
 /// The pixels of the domain's longest side.
@@ -26,7 +27,7 @@ pub(in crate::flow) struct Views {
 
 impl Views {
     /// A scan would look like a wall, so its middle sections are shown.
-    pub fn new(model: &Model) -> Self {
+    pub fn new(model: &Model) -> Result<Self> {
         let (case, cells) = (&model.case, model.case.cells());
         let view = |&normal: &usize| {
             let size = axes_across(normal).map(|axis| cells[axis]);
@@ -43,7 +44,9 @@ impl Views {
             })
             .collect();
         let mut row = vec![0; cells[0]];
-        for (y, z) in (0..cells[2]).flat_map(|z| (0..cells[1]).map(move |y| (y, z))) {
+        let mut own = cells.map(|cells| 0..cells);
+        own[case.dimensions() - 1] = share(&model.ranks, case);
+        for (y, z) in own[2].clone().flat_map(|z| own[1].clone().map(move |y| (y, z))) {
             row.fill(0);
             model.solids.row(y, z, &mut row);
             for view in &mut views {
@@ -59,7 +62,8 @@ impl Views {
                 }
             }
         }
-        Self { views, cells }
+        views.iter_mut().try_for_each(|view| model.ranks.reduce(&mut view.depths, u32::min))?;
+        Ok(Self { views, cells })
     }
 
     /// Nearer cells are lighter.

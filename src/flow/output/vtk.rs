@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use super::carry;
+use super::{carry, write_on_root};
 use crate::flow::Flow;
 use crate::{Result, file};
 
@@ -26,7 +26,7 @@ pub(in crate::flow) fn write_vtk(flow: &Flow, path: &Path) -> Result<()> {
         piece
     };
     let pieces: Vec<_> = (0..cells[last]).step_by(planes).map(piece).collect();
-    file::replace(path, |to| {
+    write_on_root(&flow.model.ranks, file::replace, path, |to| {
         write_header(flow, &pieces, to)?;
         pieces.iter().try_for_each(|piece| write_piece(flow, piece, to))?;
         writeln!(to, "\n  </AppendedData>\n</VTKFile>")
@@ -68,7 +68,10 @@ fn write_header(flow: &Flow, pieces: &[[Range<usize>; 3]], to: &mut dyn Write) -
 
 fn write_piece(flow: &Flow, piece: &[Range<usize>; 3], to: &mut dyn Write) -> io::Result<()> {
     let (fields, units) =
-        (flow.simulation.region(piece.clone()).map_err(carry)?, &flow.model.units);
+        (flow.simulation.gather(piece.clone()).map_err(carry)?, &flow.model.units);
+    if !flow.model.ranks.is_root() {
+        return Ok(());
+    }
     let mut put = |bytes: &[u8]| {
         to.write_all(&(bytes.len() as u64).to_le_bytes()).and_then(|()| to.write_all(bytes))
     };
