@@ -230,6 +230,16 @@ macro_rules! writable {
                 ))
             }
 
+            /// Writable views of the first `len` elements of each of `N` equal parts.
+            pub fn parts_mut<const N: usize>(&mut self, len: usize) -> Result<[ViewMut<'_, T>; N]> {
+                let (mut regions, stride) = ([self.region(); N], self.len() / N.max(1));
+                for (index, region) in regions.iter_mut().enumerate() {
+                    *region =
+                        self.slice(index * stride..(index + 1) * stride)?.slice(..len)?.region;
+                }
+                Ok(regions.map(|region| ViewMut { region, element: PhantomData }))
+            }
+
             /// Copies an equally long slice from the host, after all queued work.
             pub fn write(&mut self, from: &[T]) -> Result<()> {
                 same_length(from.len(), self.len())?;

@@ -13,6 +13,9 @@ device_test! {
         back.slice_mut(..2)?.copy_from(&front.slice(..=1)?)?;
         all.slice_mut(1..2)?.write(&[-2.0])?;
         assert_eq!(all.to_vec()?, [1.0, -2.0, 3.0, 1.0, 2.0, 26.0, 37.0]);
+        let [first, _, mut last] = all.parts_mut(1)?;
+        last.copy_from(&first)?;
+        assert_eq!(all.to_vec()?, [1.0, -2.0, 3.0, 1.0, 1.0, 26.0, 37.0]);
         Ok(())
     }
 
@@ -39,6 +42,7 @@ device_test! {
         refusal(buffer.slice(2..5), &["2..5", "4 elements"]);
         refusal(buffer.get(usize::MAX), &["4 elements"]);
         refusal(buffer.split_at_mut(5), &["4 elements"]);
+        refusal(buffer.parts_mut::<2>(3), &["0..3", "2 elements"]);
         refusal(buffer.write(&[1]), &["1 elements into 4"]);
         refusal(device.zeros::<f64>(usize::MAX), &["cannot allocate"]);
         refusal(device.zeros::<f64>(1 << 45), &["cannot allocate"]);
