@@ -11,20 +11,16 @@ use crate::kernels::krylov::bicgstab::{
 };
 use crate::kernels::krylov::products;
 use crate::sparse::{Matrix, load_shaped};
-use crate::{Buffer, Real, Result, Writable};
+use crate::{Buffer, Readable, Real, Result};
 
 pub(super) struct Bicgstab<T: Real> {
     product: Fused<T>,
     middle: Middle<T>,
     second_half: SecondHalf<T>,
     work: u32,
-    r: Buffer<T>,
-    d: Buffer<T>,
-    best: Buffer<T>,
-    shadow: Buffer<T>,
-    p: Buffer<T>,
-    v: Buffer<T>,
-    t: Buffer<T>,
+    /// `r`, `d`, `best`, `shadow`, `p`, `v` and `t`, each of `n` elements.
+    vectors: Buffer<T>,
+    n: usize,
     /// `M p` with a custom preconditioner, and `M r` with any.
     mp: Buffer<T>,
     z: Buffer<T>,
@@ -55,13 +51,8 @@ impl<T: Real> Bicgstab<T> {
             middle,
             second_half: load_shaped!(SecondHalf, SecondHalfConstants, device, shape)?,
             work: shape.work,
-            r: setup.vector()?,
-            d: setup.vector()?,
-            best: setup.vector()?,
-            shadow: setup.vector()?,
-            p: setup.vector()?,
-            v: setup.vector()?,
-            t: setup.vector()?,
+            vectors: device.zeros(7 * setup.a.rows().next_multiple_of(32))?,
+            n: setup.a.rows(),
             mp: setup.vector_if(setup.custom)?,
             z: setup.vector_if(setup.custom || (setup.jacobi && !in_product))?,
             empty: setup.vector_if(false)?,
@@ -71,18 +62,19 @@ impl<T: Real> Bicgstab<T> {
 
 impl<T: Real> Iteration<T> for Bicgstab<T> {
     fn vectors(&mut self) -> Result<CycleVectors<'_, T>> {
-        let [r, p, shadow, best] =
-            [&mut self.r, &mut self.p, &mut self.shadow, &mut self.best].map(Writable::view_mut);
-        Ok(CycleVectors { r, d: &mut self.d, p, shadow, best })
+        let [r, d, best, shadow, p, _, _] = self.vectors.parts_mut(self.n)?;
+        Ok(CycleVectors { r, d, p, shadow, best })
     }
 
     fn queue(&mut self, system: &mut System<'_, '_, T>, _: usize) -> Result<()> {
-        let Self { product, middle, r, d, best, shadow, p, v, t, mp, z, empty, .. } = self;
+        let Self { product, middle, vectors, mp, z, empty, .. } = self;
         let (work, weights) = (self.work, system.weights);
+        let (n, stride) = (self.n as u64, vectors.len() as u64 / 7);
+        let [r, _, _, shadow, p, v, t] = &mut vectors.parts_mut(self.n)?;
 
         // v = A M p
         system.precondition(p, mp)?;
-        let input = if mp.is_empty() { &*p } else { &*mp };
+        let input: &dyn Readable<T> = if mp.is_empty() { p } else { mp };
         product.queue(system, input, v, |args| _ = args.read(shadow).read(empty).value(&0u32))?;
 
         // s = r - alpha v, t = A M s
@@ -92,11 +84,12 @@ impl<T: Real> Iteration<T> for Bicgstab<T> {
             }
             Middle::Apart(first_half) => {
                 let scalars = &mut system.scalars.0;
-                let args = FirstHalfArgs { work, scalars, r, v, shadow, weights, z };
+                let args = FirstHalfArgs { work, scalars, n, stride, vectors, weights, z };
                 // SAFETY: earlier kernels have left their sums, and the launch checks the lengths.
                 unsafe { first_half.launch(args) }?;
+                let [r, _, _, shadow, _, _, t] = &mut vectors.parts_mut(self.n)?;
                 system.precondition(r, z)?;
-                let input = if z.is_empty() { &*r } else { &*z };
+                let input: &dyn Readable<T> = if z.is_empty() { r } else { z };
                 product
                     .queue(system, input, t, |args| _ = args.read(shadow).read(r).value(&1u32))?;
             }
@@ -105,8 +98,7 @@ impl<T: Real> Iteration<T> for Bicgstab<T> {
         // d += alpha M p + omega M s, r = s - omega t, p = r + beta (p - omega v)
         let (scalars, lags) =
             (&mut system.scalars.0, matches!(middle, Middle::InProduct(_)).into());
-        let args =
-            SecondHalfArgs { work, scalars, r, v, shadow, weights, t, p, d, best, mp, z, lags };
+        let args = SecondHalfArgs { work, scalars, n, stride, vectors, weights, mp, z, lags };
         // SAFETY: as above.
         unsafe { self.second_half.launch(args) }
     }

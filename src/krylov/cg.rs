@@ -63,7 +63,7 @@ impl<T: Real> Iteration<T> for Cg<T> {
     fn vectors(&mut self) -> Result<CycleVectors<'_, T>> {
         let [shadow, best, _] = nothing(&mut self.empties);
         let (r, p) = (self.r.view_mut(), self.p.view_mut());
-        Ok(CycleVectors { r, d: &mut self.d, p, shadow, best })
+        Ok(CycleVectors { r, d: self.d.view_mut(), p, shadow, best })
     }
 
     fn queue(&mut self, system: &mut System<'_, '_, T>, _: usize) -> Result<()> {

@@ -117,7 +117,7 @@ impl<T: Real> Engine<T> {
 
     /// Queues the start of a cycle. It must follow a measurement.
     pub fn start(&mut self, system: &mut System<'_, '_, T>, aim: Aim) -> Result<()> {
-        let CycleVectors { mut r, d, mut p, mut shadow, .. } = self.iteration.vectors()?;
+        let CycleVectors { mut r, mut d, mut p, mut shadow, .. } = self.iteration.vectors()?;
         // The device must not find the tolerance met where the host, in `f64`, does not.
         let strict = |tolerance: f64| T::from_f64(tolerance * (1.0 - 4.0 * T::EPSILON));
         let args = StartArgs {
@@ -128,7 +128,7 @@ impl<T: Real> Engine<T> {
             least_share: T::from_f64(aim.least_share),
             seed: aim.seed,
             r: &mut r,
-            d,
+            d: &mut d,
             weights: system.weights,
             p: &mut p,
             shadow: &mut shadow,
@@ -181,9 +181,10 @@ impl<T: Real> Engine<T> {
         x: &mut dyn Writable<T>,
     ) -> Result<()> {
         self.iteration.conclude(system, queued)?;
-        let (CycleVectors { d, best, .. }, scalars) =
+        let (CycleVectors { mut d, best, .. }, scalars) =
             (self.iteration.vectors()?, &mut system.scalars.0);
-        let args = FinishArgs { work: self.work, x, d, best: &best, scalars, waits: when as u32 };
+        let args =
+            FinishArgs { work: self.work, x, d: &mut d, best: &best, scalars, waits: when as u32 };
         // SAFETY: the launch checks the lengths.
         unsafe { self.finish.launch(args) }?;
         if self.null_space { system.probe.center(x) } else { Ok(()) }
@@ -191,6 +192,6 @@ impl<T: Real> Engine<T> {
 
     /// Queues the return of `x` to what it was before the last [`finish`](Self::finish).
     pub fn restore(&mut self, x: &mut dyn Writable<T>) -> Result<()> {
-        x.view_mut().copy_from(self.iteration.vectors()?.d)
+        x.view_mut().copy_from(&self.iteration.vectors()?.d)
     }
 }

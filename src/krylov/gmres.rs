@@ -15,7 +15,7 @@ use crate::kernels::krylov::gmres::{
 };
 use crate::kernels::krylov::products;
 use crate::sparse::{Shape, load_shaped};
-use crate::{Buffer, MAX_STRIDED_GROUPS, Real, Result};
+use crate::{Buffer, MAX_STRIDED_GROUPS, Real, Result, Writable};
 
 /// The basis vectors that one group of `project` takes.
 const TOGETHER: usize = 4;
@@ -99,7 +99,7 @@ impl<T: Real> Iteration<T> for Gmres<T> {
         let (weighted, n) = (self.weighted_len(), self.d.len());
         let [shadow, best, _] = nothing(&mut self.empties);
         let (r, p) = (self.basis.slice_mut(..n)?, self.preconditioned.slice_mut(..weighted)?);
-        Ok(CycleVectors { r, d: &mut self.d, p, shadow, best })
+        Ok(CycleVectors { r, d: self.d.view_mut(), p, shadow, best })
     }
 
     fn queue(&mut self, system: &mut System<'_, '_, T>, j: usize) -> Result<()> {

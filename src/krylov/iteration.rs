@@ -30,7 +30,7 @@ pub(super) trait Iteration<T: Real>: Send + Sync {
 /// A method that lacks one of these has it empty.
 pub(super) struct CycleVectors<'a, T> {
     pub r: ViewMut<'a, T>,
-    pub d: &'a mut Buffer<T>,
+    pub d: ViewMut<'a, T>,
     /// The first vector that the operator acts on, if that is not `r`.
     pub p: ViewMut<'a, T>,
     pub shadow: ViewMut<'a, T>,

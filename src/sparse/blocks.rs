@@ -7,13 +7,13 @@ use super::layout::{Kind, Plan};
 use crate::Result;
 
 /// The most entries and rows of a block: the sizes of the kernel's local arrays.
-const TERMS: u32 = 2048;
+pub(super) const TERMS: u32 = 2048;
 const ROWS: usize = 1024;
 /// Blocks start at a multiple of this many entries, so that their loads meet whole cache lines.
 const LINE: u32 = 16;
 
-pub(super) fn plan(pattern: &Pattern) -> Result<Plan> {
-    let (device, row_start) = (pattern.device(), pattern.row_start().to_vec()?);
+pub(super) fn plan(pattern: &Pattern, row_start: &[u32]) -> Result<Plan> {
+    let device = pattern.device();
     let (mut blocks, mut ranges, mut row) = (Vec::new(), Vec::new(), 0);
     while row < pattern.rows() {
         let first = row_start[row] / LINE * LINE;

@@ -1,5 +1,6 @@
 //! The index buffers of a matrix in one format. `kernel-specs/sparse/layouts/` says what they hold.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use super::slices::Survey;
@@ -45,13 +46,33 @@ impl Plan {
 
 impl Layout {
     pub fn new(pattern: impl Into<Arc<Pattern>>, format: Format) -> Result<Self> {
-        let pattern: Arc<Pattern> = pattern.into();
+        Self::plan(pattern.into(), None, format)
+    }
+
+    /// As [`new`](Self::new), but spares a download.
+    ///
+    /// # Safety
+    /// `row_start` is the pattern's.
+    pub unsafe fn with_row_start(
+        pattern: Pattern,
+        row_start: &[u32],
+        format: Format,
+    ) -> Result<Self> {
+        Self::plan(pattern.into(), Some(row_start), format)
+    }
+
+    fn plan(pattern: Arc<Pattern>, known: Option<&[u32]>, format: Format) -> Result<Self> {
+        let row_start = || match known {
+            Some(row_start) => Ok(Cow::Borrowed(row_start)),
+            None => pattern.row_start().to_vec().map(Cow::Owned),
+        };
+        let in_blocks = || blocks::plan(&pattern, &row_start()?);
         let plan = match format {
-            Format::Auto => choose(&pattern)?,
+            Format::Auto => choose(&pattern, in_blocks)?,
             Format::Csr => lanes(&pattern),
-            Format::AdaptiveCsr => blocks::plan(&pattern)?,
+            Format::AdaptiveCsr => in_blocks()?,
             Format::SlicedEll => Survey::new(&pattern)?.plan()?,
-            Format::Coo | Format::Ell | Format::Hyb => padded(&pattern, format)?,
+            Format::Coo | Format::Ell | Format::Hyb => padded(&pattern, &row_start()?, format)?,
         };
         let format = match plan.kind {
             Kind::Csr => Format::Csr,
@@ -154,7 +175,7 @@ macro_rules! layout_args {
 pub(super) use layout_args;
 
 /// Picks the layout with the least traffic among those that keep the whole device busy.
-fn choose(pattern: &Pattern) -> Result<Plan> {
+fn choose(pattern: &Pattern, in_blocks: impl FnOnce() -> Result<Plan>) -> Result<Plan> {
     let (device, survey) = (pattern.device(), Survey::new(pattern)?);
     if !device.info().gpu {
         return if survey.shares_offsets() { survey.plan() } else { Ok(lanes(pattern)) };
@@ -171,7 +192,7 @@ fn choose(pattern: &Pattern) -> Result<Plan> {
     } else if (even || !fills_device) && survey.longest_row() <= bearable << csr.width {
         Ok(csr)
     } else {
-        blocks::plan(pattern)
+        in_blocks()
     }
 }
 
@@ -185,8 +206,8 @@ fn lanes(pattern: &Pattern) -> Plan {
 }
 
 /// Rows padded to one width, and a list of the entries past it.
-fn padded(pattern: &Pattern, format: Format) -> Result<Plan> {
-    let (row_start, rows) = (pattern.row_start().to_vec()?, pattern.rows());
+fn padded(pattern: &Pattern, row_start: &[u32], format: Format) -> Result<Plan> {
+    let rows = pattern.rows();
     let lengths = || row_start.windows(2).map(|pair| pair[1] - pair[0]);
     let width = match format {
         Format::Ell => lengths().max().unwrap_or(0),

@@ -6,11 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::assemble::by_row;
 use super::csr::{check_lengths, check_pattern, narrow};
 use super::layout::{Kind, Layout, layout_args};
+use super::precise::Precise;
 use super::{Csr, Format, Index, Pattern, Product, Shape, Stamp};
 use crate::kernels::sparse::apply;
-use crate::kernels::sparse::entries::{
-    Load, LoadArgs, Order, PreciseResidual, PreciseResidualArgs, Store, StoreArgs,
-};
+use crate::kernels::sparse::entries::{Load, LoadArgs, Order, Store, StoreArgs};
 use crate::kernels::sparse::values::{Diagonal, DiagonalArgs, ForgetSymmetry, ForgetSymmetryArgs};
 use crate::vector::Lazy;
 use crate::{Buffer, Device, Element, Error, Readable, Real, Result, View, Writable};
@@ -41,7 +40,7 @@ pub struct Matrix<T: Real> {
     store: Store<T>,
     forget_symmetry: Lazy<ForgetSymmetry>,
     diagonal: Lazy<Diagonal<T>>,
-    precise_residual: Lazy<PreciseResidual<T>>,
+    precise: Precise<T>,
 }
 
 impl<T: Real> Matrix<T> {
@@ -53,9 +52,15 @@ impl<T: Real> Matrix<T> {
     /// Uploads a matrix in this format.
     pub fn with_format(device: &Device, csr: &Csr<T>, format: Format) -> Result<Self> {
         let (row_start, columns) = (device.upload(csr.row_start())?, device.upload(csr.columns())?);
-        // SAFETY: a `Csr` is valid and sorted.
-        let pattern = unsafe { Pattern::new(csr.cols(), row_start, columns) };
-        Self::from_pattern(pattern, device.upload(csr.values())?, format)
+        // SAFETY: a `Csr` is valid and sorted, and these are its row starts.
+        let layout = unsafe {
+            Layout::with_row_start(
+                Pattern::new(csr.cols(), row_start, columns),
+                csr.row_start(),
+                format,
+            )
+        }?;
+        Self::adopt(layout, device.upload(csr.values())?)
     }
 
     /// As [`with_format`](Self::with_format), but frees each of the host's arrays once it is uploaded. On
@@ -124,7 +129,11 @@ impl<T: Real> Matrix<T> {
         values: Buffer<T>,
         format: Format,
     ) -> Result<Self> {
-        let layout = Arc::new(Layout::new(pattern, format)?);
+        Self::adopt(Layout::new(pattern, format)?, values)
+    }
+
+    fn adopt(layout: Layout, values: Buffer<T>) -> Result<Self> {
+        let layout = Arc::new(layout);
         let in_order = layout.order() == Order::Rows && layout.pattern.origins().is_none();
         match in_order && values.len() == layout.plan.slots {
             true => Self::assemble(layout, values),
@@ -161,7 +170,7 @@ impl<T: Real> Matrix<T> {
             store: Store::load(device, layout.order())?,
             forget_symmetry: Lazy::default(),
             diagonal: Lazy::default(),
-            precise_residual: Lazy::default(),
+            precise: Precise::new(),
             layout,
         })
     }
@@ -189,7 +198,7 @@ impl<T: Real> Matrix<T> {
         let work = match layout.order() {
             Order::Rows => pattern.entries(),
             // More rows at once would push each other's values out of the caches.
-            _ if device.info().gpu => pattern.rows().min(Shape::capacity(device)),
+            _ if device.info().gpu => pattern.rows().min(Shape::capacity(device) / 4 * 3),
             _ => pattern.rows(),
         };
         for second_pass in 0..=u32::from(shared) {
@@ -235,13 +244,8 @@ impl<T: Real> Matrix<T> {
         r: &mut dyn Writable<T>,
     ) -> Result<()> {
         self.check_vector("x", x.view(), self.cols())?;
-        let (layout, (values, asymmetry)) = (&self.layout, self.storage());
-        let columns = layout.pattern.columns();
-        let args =
-            layout_args!(PreciseResidualArgs { layout, columns, values, asymmetry, x, b, r });
-        let load = || PreciseResidual::load(self.device(), layout.order());
-        // SAFETY: the layout is valid, and `x` has an element for each column.
-        unsafe { self.precise_residual.get(load)?.launch(args) }
+        // SAFETY: `x` was checked above.
+        unsafe { self.precise.queue(&self.layout, self.storage(), (x, b), r) }
     }
 
     /// Queues a copy of the diagonal, with an element for each row. A missing entry is zero.

@@ -13,6 +13,7 @@ pub mod model;
 mod multiply;
 mod multiply_pattern;
 mod pattern;
+mod precise;
 mod product;
 mod shape;
 mod slices;

@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use super::layout::{Kind, Layout};
+use super::shape::ITEMS_PER_UNIT;
 use super::{Matrix, Shape, load_shaped};
 use crate::device::definition::Definition;
 use crate::device::{Arguments, Kernel};
 use crate::kernels::sparse::long_rows::{LongRows, LongRowsArgs, LongRowsConstants};
 use crate::{Buffer, Device, Error, Readable, Real, Result};
-
-/// Groups that stream entries through local memory have this many work-items.
-const STREAMING_ITEMS: u32 = 256;
 
 /// The sparse product with one epilogue, for the matrices of one layout.
 pub(crate) struct Product<T: Real> {
@@ -55,30 +53,27 @@ impl<T: Real> Product<T> {
     ) -> Result<Self> {
         let (layout, device) = (matrix.layout(), matrix.device());
         let (rows, plan) = (matrix.rows(), &layout.plan);
-        let streaming = |groups: usize| {
-            Shape::with_items(device, groups * STREAMING_ITEMS as usize, STREAMING_ITEMS, 1024)
-        };
         let own = |useful, items| match useful < Shape::capacity(device) {
             true => Shape::new(device, useful),
-            false => Shape::with_items(device, useful, items, 1024),
+            false => Shape::with_items(device, useful, items, ITEMS_PER_UNIT),
         };
         let shape = match plan.kind {
             _ if !device.info().gpu => Shape::new(device, rows.max(matrix.entries() / 8)),
             Kind::Csr if light => Shape::with_items(device, rows << plan.width, 256, 1536),
             Kind::Csr => own(rows << plan.width, 512),
-            Kind::Adaptive => streaming(plan.width as usize),
-            Kind::Hyb => streaming(rows.div_ceil(STREAMING_ITEMS as usize)),
+            Kind::Adaptive => Shape::streaming(device, plan.width as usize),
+            Kind::Hyb => Shape::streaming(device, rows.div_ceil(Shape::STREAMING_ITEMS)),
             Kind::Shared => {
                 // Batches of equal size, since a short one costs as much as a full one.
                 let steps = plan.slots.div_ceil(rows.next_multiple_of(32).max(1)).max(1);
-                Shape { batch: steps.div_ceil(steps.div_ceil(8)) as u32, ..own(rows, 512) }
+                Shape { batch: steps.div_ceil(steps.div_ceil(8)) as u32, ..own(rows, 256) }
             }
             // The rows of a large group find more of their columns in the cache.
             _ => own(rows, 1024),
         };
         let (kernel, items) = load::<T>(device, definition, plan.kind, axes, shape)?;
         let first_pass = plan.ranges.as_ref().map(|ranges| {
-            let shape = streaming(ranges.len() / 3);
+            let shape = Shape::streaming(device, ranges.len() / 3);
             let kernel = load_shaped!(LongRows, LongRowsConstants, device, shape)?;
             Ok(FirstPass { kernel, work: shape.work, pieces: device.zeros(ranges.len() / 3)? })
         });

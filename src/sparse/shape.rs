@@ -5,7 +5,7 @@
 use crate::{Device, MAX_STRIDED_GROUPS, Result};
 
 /// The work-items that a multiprocessor is given: few enough that each has the registers for many loads.
-const ITEMS_PER_UNIT: u32 = 1024;
+pub(super) const ITEMS_PER_UNIT: u32 = 1024;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shape {
@@ -22,12 +22,21 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
+    /// Groups that stream entries through local memory have this many work-items.
+    pub const STREAMING_ITEMS: usize = 256;
+
     /// For a kernel that can use up to `useful` work-items.
     pub fn new(device: &Device, useful: usize) -> Self {
         // Small groups spread a small problem over more multiprocessors.
         let share = useful.div_ceil(device.info().compute_units);
         let items = share.clamp(128, 512).next_power_of_two() as u32;
         Self::with_items(device, useful, items, ITEMS_PER_UNIT)
+    }
+
+    /// For a kernel that can use this many such groups.
+    pub fn streaming(device: &Device, groups: usize) -> Self {
+        let items = Self::STREAMING_ITEMS;
+        Self::with_items(device, groups * items, items as u32, ITEMS_PER_UNIT)
     }
 
     /// For a kernel that one group runs.

@@ -70,9 +70,9 @@ device_test! {
 
     fn the_precise_residual_survives_cancellation(
         device: &Device,
-        #[values(Format::Csr, Hyb, SlicedEll)] format: Format,
+        #[values(AdaptiveCsr, Hyb, SlicedEll)] format: Format,
     ) -> Result<()> {
-        for csr in [model::<f32>("5:40"), model("14:8")] {
+        for csr in [model::<f32>("5:40"), model("14:8"), arrow(2500)] {
             let x = random::<f32>(csr.cols(), 2);
             let b = csr.multiply(&x)?;
             let exact = csr.clone().cast::<f64>().multiply(&x.iter().map(|&x| x.into()).collect::<Vec<_>>())?;
@@ -107,7 +107,7 @@ device_test! {
     }
 
     fn small_products_in_every_layout(device: &Device) -> Result<()> {
-        let long = scattered(3, 2200, |row| [2, 2100, 0][row]);
+        let long = scattered(3, 2200, |row| [2, 9000, 0][row]);
         for csr in [model::<f32>("5:9"), scattered(70, 60, |row| row % 7), long] {
             for format in Format::EXPLICIT {
                 let a = Matrix::with_format(device, &csr, format)?;
