@@ -1,0 +1,3 @@
+fn main() -> Result<(), kernelsmith::codegen::Error> {
+    kernelsmith::codegen::generate("kernel-specs")
+}
