@@ -12,9 +12,9 @@ use kernelsmith::{Device, Result};
 
 type Failure = Box<dyn std::error::Error>;
 
-/// Whole passes of any length.
-const STEPS: u64 = 24;
-const SECONDS: f64 = 0.5;
+/// Whole passes of any length that D3Q19 has by default.
+const STEPS: u64 = 12;
+const SECONDS: f64 = 0.7;
 
 /// The median seconds of `work` on the slowest rank, over at least three runs and about `seconds`.
 fn time(ranks: &Ranks, seconds: f64, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
@@ -78,24 +78,22 @@ fn measure(ranks: &Ranks) -> Result<(), Failure> {
 
     let seconds = time(ranks, SECONDS, || simulation.advance(STEPS))?;
     let passes = STEPS / simulation.plan().steps_per_pass() as u64;
-    let mut report = format!(
+    let say = |line: String| ranks.is_root().then(|| println!("{line}"));
+    say(format!(
         "{simulation:?}\n{} ranks, {passes} passes in {STEPS} steps: {:.1} million updates a second, \
          {:.3} ms a pass; digest {:016x}",
         ranks.size(),
         size.iter().product::<usize>() as f64 * STEPS as f64 / seconds / 1e6,
         1e3 * seconds / passes as f64,
         digest.finish()
-    );
+    ));
     if ranks.size() > 1 {
         let bytes = (sent / passes / 2) as usize;
         let [down, across, up] = legs(ranks, &device, bytes)?.map(|seconds| 1e3 * seconds);
-        report += &format!(
-            "\ntwo messages of {bytes} bytes a pass: {down:.3} ms to the host, {across:.3} ms through MPI, \
+        say(format!(
+            "two messages of {bytes} bytes a pass: {down:.3} ms to the host, {across:.3} ms through MPI, \
              {up:.3} ms to the device"
-        );
-    }
-    if ranks.is_root() {
-        println!("{report}");
+        ));
     }
     Ok(())
 }

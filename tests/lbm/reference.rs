@@ -264,7 +264,7 @@ impl Reference {
         for _ in 0..steps {
             self.stream();
             self.step += 1;
-            if self.step % 24 == 0 {
+            if self.step.is_multiple_of(24) {
                 self.settle(24.0);
             }
         }

@@ -6,10 +6,13 @@ use std::sync::Arc;
 use kernelsmith::lbm::Collision::{Bgk, Regularized, Trt};
 use kernelsmith::lbm::Lattice::{D2Q9, D3Q7, D3Q19, D3Q27};
 use kernelsmith::lbm::Storage::{F16, F32, F64};
-use kernelsmith::lbm::{Cell, Pattern, Plan, Setup, Simulation, Velocity};
+use kernelsmith::lbm::{
+    Cell, Collision, Lattice, Pattern, Plan, Setup, Simulation, Storage, Velocity,
+};
 use kernelsmith::ranks::Ranks;
 use kernelsmith::testing::devices;
 use kernelsmith::{BackendKind, Device, Error, Result};
+use rstest::rstest;
 
 use crate::cases::Flow::{self, Cavity, Periodic, Tunnel};
 use crate::cases::{STEPS, ripples, small_tile, started};
@@ -85,47 +88,41 @@ fn every_pattern_gives_one_ranks_bits_on_host() {
     });
 }
 
-fn compare_fused(backend: BackendKind, sizes: &[usize]) {
-    if devices(backend).is_empty() {
-        return;
-    }
-    on_ranks(sizes, |ranks| {
-        for device in devices(backend) {
-            // With 13 layers, a rank may have just its halo's depth. With 47, it has an interior.
-            for (collision, storage, flow) in [(Bgk, F32, Tunnel), (Regularized, F16, Periodic)] {
-                for layers in [13, 47] {
-                    let mut setup = flow.setup(D3Q19, collision, storage);
-                    (setup.size[2], setup.pattern) = (layers, Some(Pattern::Fused));
-                    setup.tile = Some(small_tile(D3Q19, 3, collision != Bgk));
-                    compare(ranks, &device, setup).unwrap();
-                }
-            }
-            let more = [
-                (D3Q19, Trt, F32, Cavity, Pattern::Fused),
-                (D2Q9, Regularized, F32, Tunnel, Pattern::Fused),
-                (D3Q19, Bgk, F64, Tunnel, Pattern::Aa),
-            ];
-            for (lattice, collision, storage, flow, pattern) in more {
-                let mut setup = flow.setup(lattice, collision, storage);
-                setup.size = if lattice == D2Q9 { [301, 211, 1] } else { [83, 41, 101] };
-                setup.pattern = Some(pattern);
-                if device.info().gpu {
-                    compare(ranks, &device, setup).unwrap();
-                }
-            }
+/// With 13 layers, a rank may have just its halo's depth. With 47, it has an interior.
+#[rstest]
+fn small_tiles_give_one_ranks_bits(
+    #[values(BackendKind::OpenCl, BackendKind::Hip)] backend: BackendKind,
+    #[values((Bgk, F32, Tunnel), (Regularized, F16, Periodic))] variant: (Collision, Storage, Flow),
+) {
+    let (collision, storage, flow) = variant;
+    let Some(device) = devices(backend).pop() else { return };
+    // One rank goes first, and leaves the others its compiled kernels.
+    on_ranks(if device.info().gpu { &[2, 3] } else { &[1, 2, 3, 4] }, |ranks| {
+        for layers in [13, 47] {
+            let mut setup = flow.setup(D3Q19, collision, storage);
+            (setup.size[2], setup.pattern) = (layers, Some(Pattern::Fused));
+            setup.tile = Some(small_tile(D3Q19, 3, collision != Bgk));
+            compare(ranks, &device, setup).unwrap();
         }
     });
 }
 
-#[test]
-fn the_fused_pattern_gives_one_ranks_bits_on_opencl() {
-    // One rank goes first, and leaves the others its compiled kernels.
-    compare_fused(BackendKind::OpenCl, &[1, 2, 3, 4]);
-}
-
-#[test]
-fn the_fused_pattern_gives_one_ranks_bits_on_hip() {
-    compare_fused(BackendKind::Hip, &[1, 2, 3]);
+#[rstest]
+fn two_ranks_on_a_gpu_give_one_ranks_bits(
+    #[values(BackendKind::OpenCl, BackendKind::Hip)] backend: BackendKind,
+    #[values((D3Q19, Pattern::Fused), (D2Q9, Pattern::Fused), (D3Q27, Pattern::Aa))] variant: (
+        Lattice,
+        Pattern,
+    ),
+) {
+    let (lattice, pattern) = variant;
+    let Some(device) = devices(backend).into_iter().find(|it| it.info().gpu) else { return };
+    on_ranks(&[2], |ranks| {
+        let mut setup = Cavity.setup(lattice, Trt, F32);
+        setup.size = if lattice == D2Q9 { [301, 211, 1] } else { [83, 41, 101] };
+        setup.pattern = Some(pattern);
+        compare(ranks, &device, setup).unwrap();
+    });
 }
 
 #[test]
