@@ -59,6 +59,10 @@ impl Formula {
         self.root.at(&point)
     }
 
+    pub(super) fn is_constant(&self) -> bool {
+        self.root.axes() == 0
+    }
+
     /// The same for the cell centres of a grid, and faster: what depends on one axis is looked up.
     pub(super) fn tabulated(&self, cells: [usize; 3], spacing: f64) -> Self {
         Self { text: self.text.clone(), root: self.root.tabulated(cells, spacing) }

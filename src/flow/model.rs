@@ -40,6 +40,7 @@ impl Model {
         case.check()?;
         refuse_unlike(ranks, case)?;
         refuse_oversized(ranks, device, case)?;
+        let case = &with_open_stream(case);
         let (own, planes) = (share(ranks, case), case.cells()[case.dimensions() - 1]);
         let reach = if ranks.size() == 1 { 0 } else { Plan::REACH };
         let first = own.start + reach * (planes - 1);
@@ -223,6 +224,23 @@ impl Model {
             }
         })
     }
+}
+
+/// From rest, a stream would leave through open sides for many passages. So it starts at the inlet's velocity.
+fn with_open_stream(case: &Case) -> Case {
+    let mut started = case.clone();
+    if let [(side, velocity)] = case.inlets().collect::<Vec<_>>()[..]
+        && case.initial.velocity.is_empty()
+        && (case.boundary[&side].ramp, case.profile_zeros(side)) == (None, [[false; 2]; 3])
+    {
+        let open = case.boundary.iter().filter(|(_, face)| face.kind.is_open());
+        let is_opposite: Vec<bool> = open.map(|(other, _)| other.axis() == side.axis()).collect();
+        if is_opposite.contains(&true) && is_opposite.contains(&false) {
+            started.initial.velocity =
+                velocity[..case.dimensions()].iter().map(|&part| part.into()).collect();
+        }
+    }
+    started
 }
 
 /// Blames a key for what the lattice finds wrong with the set-up.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::units::Units;
 use super::{Flow, Vector, moved};
 use crate::Result;
 use crate::lbm::{Boundary, Fields, Simulation};
@@ -140,6 +141,7 @@ fn around(position: Vector, reach: i64, dimensions: usize) -> Cells {
 /// Reads points of the domain. Neighbours in the list share a patch if that is cheaper.
 pub(super) fn read(flow: &Flow, points: &[Vector]) -> Result<Vec<Reading>> {
     let (case, mut readings) = (flow.case(), Vec::with_capacity(points.len()));
+    let units = flow.gauge()?;
     let needs = |point: &Vector| around(case.locate(point), 2, case.dimensions());
     while let Some((first, rest)) = points[readings.len()..].split_first() {
         let (mut cells, mut taken) = (needs(first), 1);
@@ -155,13 +157,15 @@ pub(super) fn read(flow: &Flow, points: &[Vector]) -> Result<Vec<Reading>> {
         let (patch, done) =
             (Patch::read(&flow.simulation, cells, Simulation::region)?, readings.len());
         readings.extend(
-            points[done..][..taken].iter().map(|point| reading(flow, &patch, case.locate(point))),
+            points[done..][..taken]
+                .iter()
+                .map(|point| reading(flow, &units, &patch, case.locate(point))),
         );
     }
     Ok(readings)
 }
 
-fn reading(flow: &Flow, patch: &Patch, position: Vector) -> Reading {
+fn reading(flow: &Flow, units: &Units, patch: &Patch, position: Vector) -> Reading {
     let (setup, dimensions) = (flow.simulation.setup(), flow.case().dimensions());
     let Some([.., density]) = patch.at(position, dimensions) else {
         return Reading { solid: true, ..Reading::default() };
@@ -190,7 +194,7 @@ fn reading(flow: &Flow, patch: &Patch, position: Vector) -> Reading {
     let velocity = faces
         .into_iter()
         .fold([u, v, w], |own, (share, face)| moved(own, share, moved(face, -1.0, own)));
-    let units = &flow.model.units;
+
     Reading {
         velocity: units.velocity(velocity),
         pressure: units.pressure(density, position),

@@ -19,7 +19,7 @@ pub(super) struct Scales {
     pub sliding: f64,
     /// That of the Reynolds number.
     pub length: f64,
-    /// The spread of the pressures that the case sets,
+    /// The spread of the pressures that the case sets, or needs to push its inflow through,
     pub pressure: f64,
     /// and the pressure of the lattice's density 1.
     pub datum: f64,
@@ -49,7 +49,7 @@ impl Scales {
             speed: case.solver.speed.unwrap_or(extremes(&speeds)[1]),
             sliding,
             length: case.coefficients.length.unwrap_or(length),
-            pressure: high - low,
+            pressure: high - low + friction_pressure(case, census),
             datum: datum[0].midpoint(datum[1]),
         })
     }
@@ -132,6 +132,18 @@ fn hydraulic_radius(case: &Case, census: &Census) -> f64 {
     let cells: f64 = case.cells().iter().map(|&cells| cells as f64).product();
     let walls: f64 = gaps(case).map(|gap| 2.0 * cells * case.spacing() / gap).sum();
     case.spacing() * (cells - census.solid() as f64) / (census.faces as f64 + walls)
+}
+
+/// What friction sets against the inflow. The lattice builds that up by compression, which spreads slowly
+/// along a narrow channel. So for a short run it counts as if the inflow crossed the domain in that time.
+fn friction_pressure(case: &Case, census: &Census) -> f64 {
+    // A steady state does not depend on the way there.
+    let (Some(inflow), Some(time), None) = (case.inflow(), case.run.time, case.run.steady) else {
+        return 0.0;
+    };
+    let length = case.domain.size[longest_axis(inflow)];
+    let rate = 3.0 * case.fluid.viscosity / hydraulic_radius(case, census).powi(2);
+    case.density() * rate * length * norm(inflow).max(length / time)
 }
 
 /// What a body force or a difference of pressures can bring about: the least of several bounds.

@@ -9,7 +9,8 @@ use super::case::Slice;
 use super::model::{Model, blaming};
 use super::output::{Picture, draw_slice, write_vtk};
 use super::text::list;
-use super::{Case, Choices, Reading, Vector, dot, norm, probe};
+use super::units::Units;
+use super::{Case, Choices, Formula, Reading, Vector, dot, norm, probe};
 use crate::lbm::Simulation;
 use crate::ranks::Ranks;
 use crate::{Device, Error, Result};
@@ -121,6 +122,24 @@ impl Flow {
             velocity: units.velocity(totals.velocity.map(|sum| sum / cells)),
             max_speed: totals.max_speed * units.speed(),
         })
+    }
+
+    /// How far the lattice's mean density lies above 1.
+    pub(super) fn compression(&self) -> Result<f64> {
+        self.simulation.totals().map(|totals| totals.mass / totals.cells as f64 - 1.0)
+    }
+
+    /// The units in which to read pressures now. Curved walls leak a little mass, so without an open face
+    /// the mean density drifts, and must not count.
+    pub(super) fn gauge(&self) -> Result<Units> {
+        let (case, mut units) = (self.case(), self.model.units);
+        let is_curved = case.bodies.iter().any(|body| body.voxels.is_none());
+        // Only then is the mean known to have started at 1.
+        let began_level = case.initial.pressure.as_ref().is_none_or(Formula::is_constant);
+        if is_curved && began_level && case.pressures().next().is_none() {
+            units.datum -= self.compression()? * units.stiffness();
+        }
+        Ok(units)
     }
 
     /// The share of the cells that are fluid.

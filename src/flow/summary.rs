@@ -13,6 +13,8 @@ use crate::Result;
 
 /// Above this Mach number, compressibility spoils a result by several per cent.
 const HIGH_MACH: f64 = 0.35;
+/// The share by which the mean density may differ from 1 without a note.
+const HIGH_COMPRESSION: f64 = 0.1;
 /// The points of a probe that the text shows.
 const SHOWN_POINTS: usize = 20;
 
@@ -109,6 +111,17 @@ impl Summary {
         if mach > HIGH_MACH {
             let [mach, fastest] = [mach, fastest].map(short);
             notes.push(format!("the flow reached Mach {mach} on the lattice; for accuracy, set `solver.speed` to {fastest}"));
+        }
+        let compression = flow.compression()?;
+        if compression.abs() > HIGH_COMPRESSION
+            && ending != Ending::Steady
+            && case.pressures().next().is_some()
+        {
+            notes.push(format!(
+                "the lattice is compressed by {:.0}%, so what enters may not all leave; \
+                 see that the way out is open, or lower `solver.mach`",
+                100.0 * compression
+            ));
         }
         let permeability = flow.permeability()?;
         let pore_reynolds =
@@ -219,7 +232,11 @@ impl fmt::Display for Summary {
                     f,
                     "{name}[{index}]: {} m/s, {} Pa",
                     vector(&reading.velocity),
-                    short(reading.pressure)
+                    match reading.pressure {
+                        // Small differences matter, also on top of the air's pressure.
+                        pressure if pressure.abs() >= 100.0 => format!("{pressure:.3}"),
+                        pressure => short(pressure),
+                    }
                 )?;
             }
             if readings.len() > SHOWN_POINTS {

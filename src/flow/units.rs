@@ -70,7 +70,8 @@ impl Units {
         self.density * self.length * dot(self.held, moved(position, -1.0, self.level))
     }
 
-    fn stiffness(&self) -> f64 {
+    /// The pressure of a unit of density.
+    pub fn stiffness(&self) -> f64 {
         self.density * self.speed() * self.speed() / 3.0
     }
 

@@ -224,6 +224,8 @@ fn stl_files_read_as_exporters_write_them() {
     for variant in [
         text.to_owned(),
         text.to_uppercase(),
+        format!("{text}\x1a\0\0"),
+        text.replace("nan\n outer", "nan outer").replacen("\n", "\ncolor 1 0 0\n", 1),
         text.replace('\n', "\r\n"),
         text.replace('\n', "\r"),
         format!("\u{feff} {text}"),
@@ -244,6 +246,7 @@ fn stl_files_read_as_exporters_write_them() {
     };
     assert_eq!(read(&binary(2)).unwrap(), [triangle; 2]);
     assert_eq!(read(&binary(0)).unwrap(), [triangle; 2]);
+    assert_eq!(read(&binary(1)[..184]).unwrap(), [triangle; 2]);
     assert_refused(read(&binary(3)), &["truncated", "3 triangles", "holds 2"]);
     assert_refused(read(&binary(u32::MAX)), &["truncated"]);
     assert_refused(read(b""), &["too short"]);

@@ -190,3 +190,51 @@ fn a_lid_that_is_too_fast_for_the_grid_still_turns_the_fluid_its_way() -> Result
     assert!(summary.choices.to_string().contains("sliding wall"));
     Ok(())
 }
+
+#[test]
+fn an_inflow_fills_a_long_narrow_channel_at_once() -> Result<()> {
+    let text = "
+        domain = { size = [0.004, 0.0002], cells = [120, 6] }
+        fluid = { viscosity = 1e-6, density = 1000 }
+        boundary = { x-min = { type = 'inlet', velocity = [0.01, 0] }, x-max.type = 'outlet' }
+        run.time = 0.1
+    ";
+    let summary = run(&any_device(), text)?;
+    assert_near(summary.totals.velocity[0], 0.01, 0.02);
+    assert!(summary.notes.is_empty());
+    let plug = "body = [{ name = 'plug', box = { min = [0.002, 0], max = [0.003, 0.0002] } }]";
+    assert!(run(&any_device(), &format!("{text}{plug}"))?.notes[0].contains("way out"));
+    Ok(())
+}
+
+#[test]
+fn a_stream_between_open_sides_does_not_leak_through_them() -> Result<()> {
+    let text = "
+        domain = { size = [2, 1], cells = [32, 16] }
+        fluid.viscosity = 1e-2
+        run.time = 2
+        [boundary]
+        x-min = { type = 'inlet', velocity = [1, 0] }
+        x-max.type = 'outlet'
+        y-min.type = 'outlet'
+        y-max.type = 'outlet'
+    ";
+    assert_near(run(&any_device(), text)?.totals.velocity[0], 1.0, 1e-3);
+    Ok(())
+}
+
+#[test]
+fn the_pressure_in_a_closed_box_does_not_drift() -> Result<()> {
+    let text = "
+        domain = { size = [1, 1], cells = [24, 24] }
+        fluid.viscosity = 0.02
+        body = [{ name = 'shaft', sphere = { center = [0.513, 0.47], radius = 0.2 }, angular-velocity = 5 }]
+        probe = [{ name = 'corner', points = [[0.1, 0.1]] }]
+    ";
+    let pressure = |time: u32| {
+        run(&any_device(), &format!("{text}run.time = {time}"))
+            .map(|it| it.probes["corner"][0].pressure)
+    };
+    assert_near(pressure(30)?, pressure(10)?, 0.02);
+    Ok(())
+}

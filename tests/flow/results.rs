@@ -124,7 +124,8 @@ fn earlier_results_stay_unless_asked_and_other_files_always() -> Result<()> {
             existing,
         )
     };
-    fs::write(folder.path().join("speed-notes.png"), "mine").unwrap();
+    let mine = ["pressure1.png", "speed-202701041200.png", "speed-notes.png", "speed2026.png"];
+    mine.iter().for_each(|name| fs::write(folder.path().join(name), "mine").unwrap());
     run("fields = 0.1", Existing::Refuse)?;
     let first = names(folder.path());
     assert_refused(run("", Existing::Refuse), &["earlier run"]);
@@ -132,10 +133,9 @@ fn earlier_results_stay_unless_asked_and_other_files_always() -> Result<()> {
     assert_refused(run("[solver]\ntime-step = 1", Existing::Overwrite), &["Mach"]);
     assert_eq!(names(folder.path()), first);
     run("fields = false", Existing::Overwrite)?;
-    assert_eq!(
-        names(folder.path()),
-        ["forces.csv", "probes.csv", "speed-notes.png", "summary.json", "totals.csv"]
-    );
+    let mut left = [mine, ["forces.csv", "probes.csv", "summary.json", "totals.csv"]].concat();
+    left.sort();
+    assert_eq!(names(folder.path()), left);
     Ok(())
 }
 

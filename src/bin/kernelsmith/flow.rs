@@ -122,7 +122,9 @@ fn compute(run: &mut Run, signals: &Signals, speaks: bool) -> Result<Report, Fai
     if !speaks {
         bar.set_draw_target(ProgressDrawTarget::hidden());
     }
+    let mut latest = 0.0;
     let outcome = run.watch(|Progress { step, time, mlups, remaining, .. }| {
+        latest = mlups;
         let message = format!(
             "{time:.3e} s, {mlups:.0} million updates a second, {:#} left",
             HumanDuration(remaining)
@@ -156,7 +158,15 @@ fn compute(run: &mut Run, signals: &Signals, speaks: bool) -> Result<Report, Fai
             if speaks {
                 eprintln!("error: {text}");
             }
-            let json = json!({ "ending": "diverged", "steps": step, "time": time, "error": text });
+            let json = json!({
+                "ending": "diverged",
+                "steps": step,
+                "time": time,
+                "mlups": latest,
+                "probes": {},
+                "forces": {},
+                "error": text,
+            });
             Ok(Report { json, text: "the flow diverged".to_owned(), success: false })
         }
         Err(error) => Err(error.into()),

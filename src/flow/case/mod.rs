@@ -17,6 +17,8 @@ pub use source::Source;
 
 use super::{Formula, Vector, padded};
 
+pub(super) const MAX_SLICES: usize = 64;
+
 /// A flow and what to record of it. [Read](Case::read) it from a file, parse it from text, or fill it in.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -63,8 +63,10 @@ fn from_binary(mut bytes: Vec<u8>) -> Result<Vec<Triangle>, String> {
             ": this is truncated, or no STL file: it announces {stated} triangles, but holds {found}"
         ));
     }
-    // Some exporters leave the count at 0. The line end stops the parser's search for "solid".
-    let count = if stated == 0 { found } else { stated };
+    // Some exporters count too few, or none. The line end stops the parser's search for "solid".
+    let rest = &records[stated * RECORD..];
+    let has_more = rest.len().is_multiple_of(RECORD) && rest.iter().any(|&byte| byte != 0);
+    let count = if stated == 0 || has_more { found } else { stated };
     header[80..].copy_from_slice(&(count as u32).to_le_bytes());
     header[0] = b'\n';
     let mut triangles = Vec::with_capacity(count);
@@ -74,6 +76,8 @@ fn from_binary(mut bytes: Vec<u8>) -> Result<Vec<Triangle>, String> {
 
 /// Hands the parser one solid in lower case, without the normals, which are often NaN and never needed.
 fn from_text(bytes: &[u8]) -> Result<Vec<Triangle>, String> {
+    let padding = bytes.iter().rev().take_while(|&&byte| byte == 0 || byte == 0x1a).count();
+    let bytes = &bytes[..bytes.len() - padding];
     let line_end = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
     let lines =
         bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).split(|&byte| byte == line_end);
@@ -86,8 +90,8 @@ fn from_text(bytes: &[u8]) -> Result<Vec<Triangle>, String> {
         (ended, last) = (starts(b"endsolid") || starts(b"end solid"), number);
         if starts(b"facet") {
             facets.push(number);
-            text.extend(b"facet normal 0 0 0\n");
-        } else if !ended && !starts(b"solid") {
+            text.extend(b"facet normal 0 0 0\nouter loop\n");
+        } else if !ended && !starts(b"solid") && !starts(b"outer") && !starts(b"color") {
             text.extend(line.iter().take(200).map(u8::to_ascii_lowercase).chain([b'\n']));
         }
     }

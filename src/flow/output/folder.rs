@@ -7,7 +7,7 @@ use std::{fs, io};
 use super::csv::Csv;
 use super::draw_slice;
 use super::vtk::write_series;
-use crate::flow::case::{Field, Slice};
+use crate::flow::case::{Field, MAX_SLICES, Slice};
 use crate::flow::{AXES, Flow, Summary};
 use crate::{Error, Result, file};
 
@@ -87,9 +87,11 @@ fn results(folder: &Path) -> Result<Vec<(String, Option<u64>)>> {
             Some((kind, digits)) if digits.len() >= 9 => (kind, Some(digits.parse().ok()?)),
             _ => (stem, None),
         };
-        let is_field = Field::ALL
-            .map(Field::name)
-            .contains(&kind.trim_end_matches(|it: char| it.is_ascii_digit()));
+        let field = Field::ALL.iter().find_map(|field| kind.strip_prefix(field.name()));
+        let is_number = |text: &str| (2..=MAX_SLICES).any(|number| number.to_string() == text);
+        // More digits are more likely a date of the user's than a step.
+        let is_field = field.is_some_and(|rest| rest.is_empty() || is_number(rest))
+            && stem.len() <= kind.len() + 10;
         (extension == "png" && is_field || (kind, extension) == ("fields", "vti") && step.is_some())
             .then_some(step)
     };

@@ -109,7 +109,7 @@ fn tick_label(low: f64, high: f64, tick: usize) -> String {
 
 impl Layer {
     fn read(flow: &Flow, field: Field, normal: usize, plane: usize) -> Result<Self> {
-        let ([a, b], cells, units) = (axes_across(normal), flow.case().cells(), &flow.model.units);
+        let ([a, b], cells, units) = (axes_across(normal), flow.case().cells(), flow.gauge()?);
         let value = |patch: &Patch, column: i64, row: i64| {
             let mut cell = [plane as i64; 3];
             (cell[a], cell[b]) = (column, row);

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use super::{carry, write_on_root};
 use crate::flow::Flow;
+use crate::flow::units::Units;
 use crate::{Result, file};
 
 /// The cells of a piece, unless one plane has more.
@@ -26,9 +27,10 @@ pub(in crate::flow) fn write_vtk(flow: &Flow, path: &Path) -> Result<()> {
         piece
     };
     let pieces: Vec<_> = (0..cells[last]).step_by(planes).map(piece).collect();
+    let units = flow.gauge()?;
     write_on_root(&flow.model.ranks, file::replace, path, |to| {
         write_header(flow, &pieces, to)?;
-        pieces.iter().try_for_each(|piece| write_piece(flow, piece, to))?;
+        pieces.iter().try_for_each(|piece| write_piece(flow, &units, piece, to))?;
         writeln!(to, "\n  </AppendedData>\n</VTKFile>")
     })
 }
@@ -66,9 +68,13 @@ fn write_header(flow: &Flow, pieces: &[[Range<usize>; 3]], to: &mut dyn Write) -
     write!(to, "  </ImageData>\n  <AppendedData encoding=\"raw\">\n_")
 }
 
-fn write_piece(flow: &Flow, piece: &[Range<usize>; 3], to: &mut dyn Write) -> io::Result<()> {
-    let (fields, units) =
-        (flow.simulation.gather(piece.clone()).map_err(carry)?, &flow.model.units);
+fn write_piece(
+    flow: &Flow,
+    units: &Units,
+    piece: &[Range<usize>; 3],
+    to: &mut dyn Write,
+) -> io::Result<()> {
+    let fields = flow.simulation.gather(piece.clone()).map_err(carry)?;
     if !flow.model.ranks.is_root() {
         return Ok(());
     }

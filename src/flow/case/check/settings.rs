@@ -2,12 +2,11 @@
 
 use super::HUGE;
 use crate::Result;
-use crate::flow::case::{Case, Every, Slice};
+use crate::flow::case::{Case, Every, MAX_SLICES, Slice};
 use crate::flow::padded;
 use crate::lbm::Lattice;
 
 const MAX_POINTS: usize = 10_000;
-const MAX_SLICES: usize = 64;
 
 impl Case {
     pub(super) fn check_probes(&self) -> Result<()> {
