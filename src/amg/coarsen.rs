@@ -12,7 +12,7 @@ use crate::vector::InPlace;
 use crate::{Buffer, Device, Error, Real, Result};
 
 /// A smoothed prolongator is given up if A P, or R A P, has more than this many times the entries of A.
-const MOST_FILL: [usize; 2] = [4, 2];
+pub(super) const MOST_FILL: [usize; 2] = [4, 2];
 
 /// The vectors on which a level's matrix is small.
 pub(super) struct NearNull<H> {
@@ -87,13 +87,8 @@ impl<H: Real> Coarsener<H> {
         self.threshold /= 2.0;
 
         if damping.is_some() {
-            // Moving weak entries to the diagonal can respect only one vector, so with several all stay.
-            let graph = match graph.jacobi.is_empty() {
-                true => self.aggregator.graph(level, 0.0, damping, None)?,
-                false => graph,
-            };
             let most = MOST_FILL.map(|times| (times * level.entries()).min(MAX_INDEX));
-            if let Some(smoothed) = self.smooth(level, graph, &tentative, most[0])?
+            if let Some(smoothed) = self.smooth(level, graph, damping, &tentative, most[0])?
                 && let Some(next) = self.connect(level, smoothed, most)?
             {
                 return Ok(Some(next));
@@ -142,7 +137,7 @@ impl<H: Real> Coarsener<H> {
     }
 
     /// The piecewise prolongator. The near-null space becomes that of the next level.
-    fn tentative(&mut self, level: &Level<H>, labels: Labels) -> Result<Sparse<H>> {
+    pub fn tentative(&mut self, level: &Level<H>, labels: Labels) -> Result<Sparse<H>> {
         let (device, vectors, block) = (level.device(), self.space.vectors, self.space.block);
         if level.rows() * vectors > MAX_INDEX {
             return Err(too_large());
@@ -188,13 +183,19 @@ impl<H: Real> Coarsener<H> {
     }
 
     /// The graph's Jacobi step times the tentative prolongator, unless it has more than `most` entries.
-    fn smooth(
+    pub fn smooth(
         &mut self,
         level: &Level<H>,
         graph: Graph<H>,
+        damping: Option<f64>,
         tentative: &Sparse<H>,
         most: usize,
     ) -> Result<Option<Sparse<H>>> {
+        // Moving weak entries to the diagonal can respect only one vector, so with several all stay.
+        let graph = match graph.jacobi.is_empty() {
+            true => self.aggregator.graph(level, 0.0, damping, None)?,
+            false => graph,
+        };
         let device = level.device();
         // SAFETY: the graph has the level's layout. The product is planned from it, and then written.
         unsafe {

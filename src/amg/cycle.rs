@@ -2,6 +2,7 @@
 
 use std::mem::swap;
 
+use super::across::Gathered;
 use super::bottom::Bottom;
 use super::level::Level;
 use super::scaling::Scaling;
@@ -11,6 +12,7 @@ use crate::kernels::amg::cycle::{
     Accelerate, AccelerateArgs, Dots, DotsArgs, Enter, EnterArgs, Leave, LeaveArgs, Measure,
     MeasureArgs, StartPower, StartPowerArgs,
 };
+use crate::ranks::Ranks;
 use crate::{Buffer, Device, MAX_STRIDED_GROUPS, Readable, Real, Result, Writable};
 
 /// The steps of the power method, and what makes up for its estimates being low.
@@ -31,6 +33,9 @@ struct Directions<H: Real> {
 
 pub(super) struct Cycler<T: Real, H: Real> {
     pub bottom: Option<Bottom<T, H>>,
+    /// Those that share the levels, and what they have for a bottom.
+    pub ranks: Ranks,
+    pub gathered: Option<Gathered<T>>,
     /// For each level, whether it is accelerated.
     directions: Vec<Option<Directions<H>>>,
     pub sweeper: Sweeper<H>,
@@ -46,6 +51,8 @@ impl<T: Real, H: Real> Cycler<T, H> {
     pub fn new(device: &Device, rows: usize, options: &Options) -> Result<Self> {
         Ok(Self {
             bottom: None,
+            ranks: Ranks::single(),
+            gathered: None,
             directions: Vec::new(),
             sweeper: Sweeper::new(device, options)?,
             unit: device.zeros(1)?,
@@ -57,11 +64,11 @@ impl<T: Real, H: Real> Cycler<T, H> {
         })
     }
 
-    /// Chooses the levels that the cycle visits twice.
-    pub fn plan(&mut self, levels: &[Level<H>], cycle: Cycle) -> Result<()> {
-        let (finest, mut doublings) = (levels[0].entries() as f64, 0);
+    /// Chooses the levels that the cycle visits twice, given the entries of each.
+    pub fn plan(&mut self, levels: &[Level<H>], entries: Vec<usize>, cycle: Cycle) -> Result<()> {
+        let (finest, mut doublings) = (entries[0] as f64, 0);
         for (depth, level) in levels.iter().enumerate() {
-            let cost = f64::from(2 << doublings) * level.entries() as f64;
+            let cost = f64::from(2 << doublings) * entries[depth] as f64;
             let pays = cost <= MOST_VISITED * finest && doublings < MOST_ACCELERATED;
             let chosen = cycle == Cycle::K && depth > 0 && level.transfer.is_some() && pays;
             let (device, rows) = (level.device(), level.rows());
@@ -115,6 +122,10 @@ impl<T: Real, H: Real> Cycler<T, H> {
         let (exponents, factor) = (&scaling.exponents, &scaling.device_factor);
         let (unit, workspace) = (&mut self.unit, &mut self.workspace);
         self.measure.launch(MeasureArgs { r, exponents, unit, workspace })?;
+        if exponents.is_empty() {
+            unit.fill(T::ZERO)?;
+        }
+        combine(&self.ranks, unit, |a, b| if a < b { b } else { a })?;
         let (Level { weights, b, x, .. }, gain) = (&mut levels[0], self.sweeper.first_gain());
         self.enter.launch(EnterArgs { r, exponents, unit, gain, weights, b, x })?;
         self.cycle(levels, 0)?;
@@ -126,6 +137,9 @@ impl<T: Real, H: Real> Cycler<T, H> {
         let level = &mut levels[depth];
         if let (None, Some(bottom)) = (&level.transfer, &self.bottom) {
             return bottom.solve(&level.b, &mut level.x);
+        }
+        if let (None, Some(gathered)) = (&level.transfer, &mut self.gathered) {
+            return gathered.solve(&level.b, &mut level.x);
         }
         self.sweeper.smooth(level, true)?;
         if level.transfer.is_some() {
@@ -165,6 +179,11 @@ impl<T: Real, H: Real> Cycler<T, H> {
                 self.sweeper.multiply(matrix, x, y, None)?;
                 self.dots(x, [y, b, image], &mut sums.slice_mut(3..)?)?;
             }
+            combine(
+                &self.ranks,
+                &mut sums.slice_mut(3 * finishes as usize..3 * finishes as usize + 3)?,
+                H::add,
+            )?;
             kernel.launch(AccelerateArgs {
                 finishes,
                 sums,
@@ -191,4 +210,14 @@ impl<T: Real, H: Real> Cycler<T, H> {
         let y = &y.map(|y| y as &dyn Readable<H>);
         self.dots.launch(DotsArgs { x, y, result, workspace: &mut self.workspace })
     }
+}
+
+/// Combines a few values on the device with those of the other ranks, if there are any.
+fn combine<E: Real>(ranks: &Ranks, values: &mut dyn Writable<E>, how: fn(E, E) -> E) -> Result<()> {
+    if ranks.size() == 1 {
+        return Ok(());
+    }
+    let mut own = values.view().to_vec()?;
+    ranks.reduce(&mut own, how)?;
+    values.view_mut().write(&own)
 }

@@ -8,7 +8,7 @@ use super::coarsen::{Coarsener, NearNull};
 use super::cycle::Cycler;
 use super::fill::{Filler, relieve};
 use super::level::{Level, Piece, Sparse};
-use super::scaling::{Scale, Scaling, row_error};
+use super::scaling::{Scale, Scaling, overflow_error, row_error};
 use super::{Aggregation, Options, Smoother};
 use crate::kernels::amg::tentative::{Seed, SeedArgs};
 use crate::kernels::sparse::multiply::Accumulate;
@@ -19,7 +19,7 @@ use crate::{Buffer, Error, Readable, Real, Result, Writable};
 const MOST_PIECES: usize = 6;
 const LEAST_PIECE: usize = 12_000;
 /// The weight of a Jacobi step, times the spectral radius of inv(D) A.
-const JACOBI_WEIGHT: f64 = 4.0 / 3.0;
+pub(super) const JACOBI_WEIGHT: f64 = 4.0 / 3.0;
 
 /// What a level has in the matrix's type.
 struct Exact<T> {
@@ -93,7 +93,11 @@ impl<T: Real, H: Real> Hierarchy<T, H> {
             own.weigh(depth + 1, matrix)?;
         }
         own.finish()?;
-        own.cycler.plan(&own.levels, options.cycle)?;
+        own.cycler.plan(
+            &own.levels,
+            own.levels.iter().map(Level::entries).collect(),
+            options.cycle,
+        )?;
         Ok(own)
     }
 
@@ -150,7 +154,7 @@ impl<T: Real, H: Real> Hierarchy<T, H> {
 
     /// The size below which an eigenvalue of a level may be a rounded zero. The prolongator's rounding
     /// enters squared.
-    fn noise() -> f64 {
+    pub fn noise() -> f64 {
         let products = if T::EPSILON < 1e-10 { 16.0 } else { 2.0 };
         products * T::EPSILON + 4.0 * H::EPSILON * H::EPSILON
     }
@@ -168,10 +172,7 @@ impl<T: Real, H: Real> Hierarchy<T, H> {
         }
         match findings.fault {
             None => Ok(()),
-            Some(row) if depth == 0 => Err(row_error(
-                row,
-                &format!("has an entry that is not finite, or overflows {} when scaled", H::NAME),
-            )),
+            Some(row) if depth == 0 => Err(overflow_error::<H>(row.into())),
             Some(row) => Err(Error::Invalid(format!(
                 "multigrid: row {row} of level {depth} overflows, as the matrix's diagonal is far \
                  smaller than its other entries"

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::sparse::{Csr, Matrix, Pattern, Planned, Product, Rows};
+use crate::sparse::{Border, Csr, Matrix, Pattern, Planned, Product, Rows};
 use crate::{Buffer, Device, Real, Result};
 
 /// A row is a hub if it is longer than this, and this many times the mean. A hub stays out of the
@@ -22,6 +22,8 @@ pub(super) struct Sparse<H: Real> {
     pub matrix: Matrix<H>,
     /// Loaded at its first use.
     pub product: Option<Product<H>>,
+    /// Across ranks, its entries in the columns of others.
+    pub border: Option<Box<Border<H>>>,
 }
 
 impl<H: Real> Sparse<H> {
@@ -41,7 +43,7 @@ impl<H: Real> Sparse<H> {
         // SAFETY: checked above.
         let matrix =
             unsafe { Matrix::in_rows(Arc::clone(&planned.pattern), planned.longest, values) }?;
-        Ok(Self { planned, matrix, product: None })
+        Ok(Self { planned, matrix, product: None, border: None })
     }
 
     pub fn pattern(&self) -> &Pattern {
@@ -136,6 +138,23 @@ impl<H: Real> Level<H> {
                 transfer: None,
             })
         }
+    }
+
+    /// A level for the cycle alone.
+    pub fn around(matrix: Sparse<H>, weights: Buffer<H>) -> Result<Self> {
+        let vector = || weights.device().zeros(weights.len());
+        let (b, x, y, jacobi) = (vector()?, vector()?, vector()?, H::ZERO);
+        Ok(Self {
+            matrix,
+            weights,
+            jacobi,
+            hub_length: 0,
+            giant_length: 0,
+            b,
+            x,
+            y,
+            transfer: None,
+        })
     }
 
     pub fn rows(&self) -> usize {

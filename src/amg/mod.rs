@@ -17,6 +17,7 @@
 //! # Ok::<(), kernelsmith::Error>(())
 //! ```
 
+mod across;
 mod aggregate;
 mod bottom;
 mod coarsen;
@@ -34,15 +35,16 @@ mod sweep;
 
 use std::fmt;
 
+use across::Across;
 use hierarchy::Hierarchy;
 pub use inspect::{Aggregates, LevelMatrices};
 pub use modes::rigid_body_modes;
 pub use options::{Aggregation, Cycle, Options, Precision, Smoother};
-pub use solve::{Outcome, solve, solve_auto};
+pub use solve::{Outcome, Stored, solve, solve_auto};
 pub use summary::{LevelSize, Summary};
 
 use crate::krylov::{Hooks, Preconditioner, Stamp};
-use crate::sparse::{Matrix, check_vector};
+use crate::sparse::{DistributedMatrix, Matrix, check_vector};
 use crate::{Device, Error, Readable, Real, Result, Writable};
 
 /// A multigrid hierarchy: a [`Preconditioner`] for CG, BiCGStab and GMRES.
@@ -60,6 +62,8 @@ pub struct Amg<T: Real> {
 enum Inner<T: Real> {
     Single(Hierarchy<T, f32>),
     Full(Hierarchy<T, T>),
+    SingleAcross(Across<T, f32>),
+    FullAcross(Across<T, T>),
 }
 
 /// Evaluates `$body` on the hierarchy, in whichever precision.
@@ -68,6 +72,8 @@ macro_rules! either {
         match $inner {
             Inner::Single($hierarchy) => $body,
             Inner::Full($hierarchy) => $body,
+            Inner::SingleAcross($hierarchy) => $body,
+            Inner::FullAcross($hierarchy) => $body,
         }
     };
 }
@@ -94,6 +100,28 @@ impl<T: Real> Amg<T> {
         Ok(Self { inner, device: a.device().clone(), rows: a.rows(), stamp: Some(Stamp::new()) })
     }
 
+    /// As [`with_near_null_space`](Self::with_near_null_space), with all ranks of a matrix. Each gives
+    /// its own part of the `vectors`, if any. If the matrix is refused, every rank gets the same error,
+    /// and the ranks can go on. On several ranks it cannot be refreshed, recorded or copied to the host.
+    pub fn across(
+        a: &DistributedMatrix<T>,
+        options: Options,
+        vectors: &[&dyn Readable<T>],
+    ) -> Result<Self> {
+        let (ranks, own) = (a.ranks(), a.interior());
+        if ranks.size() == 1 {
+            return Self::with_near_null_space(own, options, vectors);
+        }
+        ranks.agree(check_input(own, &options, vectors))?;
+        let inner = ranks.together::<_, Error>(|| {
+            Ok(match options.precision {
+                Precision::Single => Across::new(a, &options, vectors)?.map(Inner::SingleAcross),
+                Precision::Full => Across::new(a, &options, vectors)?.map(Inner::FullAcross),
+            })
+        })??;
+        Ok(Self { inner, device: a.device().clone(), rows: own.rows(), stamp: Some(Stamp::new()) })
+    }
+
     /// Takes new values on the same pattern. It keeps the prolongators, and recomputes every level's
     /// matrix and smoother. It allocates nothing on the device, unless `a` has another
     /// [`Format`](crate::sparse::Format) than the first matrix had.
@@ -102,10 +130,14 @@ impl<T: Real> Amg<T> {
     /// error, the hierarchy refuses to be applied until a refresh succeeds.
     pub fn refresh(&mut self, a: &Matrix<T>) -> Result<()> {
         refuse_while_recording(&self.device)?;
-        let stamp = self.stamp.take();
+        let stamp = if self.is_across() { self.stamp } else { self.stamp.take() };
         let same_launches = either!(&mut self.inner, hierarchy => hierarchy.refresh(a))?;
         self.stamp = Some(stamp.filter(|_| same_launches).unwrap_or_else(Stamp::new));
         Ok(())
+    }
+
+    fn is_across(&self) -> bool {
+        matches!(self.inner, Inner::SingleAcross(_) | Inner::FullAcross(_))
     }
 
     /// What makes [`Solver::solve_with`](crate::krylov::Solver::solve_with) use it.
@@ -139,7 +171,7 @@ impl<T: Real> Preconditioner<T> for Amg<T> {
     }
 
     fn stamp(&self) -> Option<Stamp> {
-        self.stamp
+        self.stamp.filter(|_| !self.is_across())
     }
 }
 

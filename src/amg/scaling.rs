@@ -70,25 +70,11 @@ impl<T: Real> Scaling<T> {
         unsafe { self.survey.launch(args) }?;
         let mut findings = [0; 8];
         self.findings.read(&mut findings)?;
-        let [zero, not_finite, positive, negative, ..] = findings;
-        if not_finite != u32::MAX {
-            return Err(row_error(not_finite, "has a diagonal entry that is not finite"));
-        } else if zero != u32::MAX {
-            return Err(row_error(
-                zero,
-                "has a zero on the diagonal, by which the smoother divides",
-            ));
-        } else if positive != u32::MAX && negative != u32::MAX {
-            return Err(row_error(
-                negative,
-                &format!(
-                    "has a negative diagonal entry while that of row {positive} is positive, so the \
-                     matrix is not definite"
-                ),
-            ));
-        } else if pattern.rows() > 0 {
+        let sign = check_diagonal(
+            [0, 1, 2, 3].map(|at| (findings[at] != u32::MAX).then_some(findings[at].into())),
+        )?;
+        if pattern.rows() > 0 {
             let [least, minus_most, exponent] = [4, 5, 6].map(|at| findings[at] as i32 - BIAS);
-            let sign = if negative == u32::MAX { 1.0 } else { -1.0 };
             self.factor = T::from_f64(sign * 2f64.powi((minus_most - least) / 2));
             self.least_exponent = exponent;
         }
@@ -135,6 +121,31 @@ impl<T: Real> Scaling<T> {
     }
 }
 
-pub(super) fn row_error(row: u32, problem: &str) -> Error {
+/// The sign of a diagonal, given the first row where it is zero, not finite, positive and negative.
+pub(super) fn check_diagonal(firsts: [Option<u64>; 4]) -> Result<f64> {
+    match firsts {
+        [_, Some(row), ..] => Err(row_error(row, "has a diagonal entry that is not finite")),
+        [Some(row), ..] => {
+            Err(row_error(row, "has a zero on the diagonal, by which the smoother divides"))
+        }
+        [.., Some(positive), Some(negative)] => Err(row_error(
+            negative,
+            &format!(
+                "has a negative diagonal entry while that of row {positive} is positive, so the matrix \
+                 is not definite"
+            ),
+        )),
+        [.., negative] => Ok(if negative.is_some() { -1.0 } else { 1.0 }),
+    }
+}
+
+pub(super) fn overflow_error<H: Real>(row: u64) -> Error {
+    row_error(
+        row,
+        &format!("has an entry that is not finite, or overflows {} when scaled", H::NAME),
+    )
+}
+
+pub(super) fn row_error(row: impl std::fmt::Display, problem: &str) -> Error {
     Error::Invalid(format!("multigrid: row {row} (counting from 0) {problem}"))
 }

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::{Amg, Options, Summary};
-use crate::krylov::{self, Hooks, Preconditioning, Progress, Reason, Report, Solver};
-use crate::sparse::Matrix;
+use crate::krylov::{self, Hooks, Operator, Preconditioning, Progress, Reason, Report, Solver};
+use crate::sparse::{DistributedMatrix, Matrix};
 use crate::vector::Vectors;
 use crate::{Readable, Real, Result, Writable};
 
@@ -15,6 +15,35 @@ const MOST_ITERATIONS: usize = 1000;
 
 /// Is told of the progress, and can cancel: see [`Hooks::progress`].
 type Watcher<'a, 'b> = Option<&'a mut (dyn FnMut(Progress) -> ControlFlow<()> + 'b)>;
+
+/// A matrix that [`solve`] and [`solve_auto`] take: on one device, or across ranks.
+pub trait Stored<T: Real>: Operator<T> {
+    /// Its hierarchy, with the default options.
+    fn multigrid(&self) -> Result<Amg<T>>;
+
+    /// The number of all its entries.
+    fn total_entries(&self) -> u64;
+}
+
+impl<T: Real> Stored<T> for Matrix<T> {
+    fn multigrid(&self) -> Result<Amg<T>> {
+        Amg::new(self, Options::default())
+    }
+
+    fn total_entries(&self) -> u64 {
+        self.entries() as u64
+    }
+}
+
+impl<T: Real> Stored<T> for DistributedMatrix<T> {
+    fn multigrid(&self) -> Result<Amg<T>> {
+        Amg::across(self, Options::default(), &[])
+    }
+
+    fn total_entries(&self) -> u64 {
+        self.total_entries()
+    }
+}
 
 /// The result of [`solve`] or [`solve_auto`].
 #[derive(Clone, Debug, PartialEq)]
@@ -34,14 +63,14 @@ pub struct Outcome {
 /// Solves `A x = b` with the default hierarchy as the preconditioner, whichever `options` name. On entry
 /// `x` is the starting guess. `progress` is as in [`Hooks`].
 pub fn solve<T: Real>(
-    a: &Matrix<T>,
+    a: &impl Stored<T>,
     b: &dyn Readable<T>,
     x: &mut dyn Writable<T>,
     options: krylov::Options,
     progress: Watcher<'_, '_>,
 ) -> Result<Outcome> {
-    options.check()?;
-    run(a, b, x, options, Some(&mut Amg::new(a, Options::default())?), progress)
+    a.ranks().cloned().unwrap_or_default().agree(options.check())?;
+    run(a, b, x, options, Some(&mut a.multigrid()?), progress)
 }
 
 /// As [`solve`], but with multigrid only where it pays.
@@ -50,7 +79,17 @@ pub fn solve<T: Real>(
 /// If multigrid refuses the matrix or does not converge, it starts again with Jacobi's and stays with
 /// that. So it converges whenever Jacobi's would. The iteration limit holds for each start.
 pub fn solve_auto<T: Real>(
-    a: &Matrix<T>,
+    a: &impl Stored<T>,
+    b: &dyn Readable<T>,
+    x: &mut dyn Writable<T>,
+    options: krylov::Options,
+    progress: Watcher<'_, '_>,
+) -> Result<Outcome> {
+    a.ranks().cloned().unwrap_or_default().together(|| choose(a, b, x, options, progress))
+}
+
+fn choose<T: Real>(
+    a: &impl Stored<T>,
     b: &dyn Readable<T>,
     x: &mut dyn Writable<T>,
     options: krylov::Options,
@@ -63,7 +102,10 @@ pub fn solve_auto<T: Real>(
         trial.look(now)
     };
     let first = run(a, b, x, options, None, Some(&mut watch))?;
-    if !trial.too_slow || first.report.reason != Reason::Cancelled {
+    // A rank whose own callback has cancelled has not looked.
+    if a.ranks().cloned().unwrap_or_default().any(!trial.too_slow)?
+        || first.report.reason != Reason::Cancelled
+    {
         let remark = first.report.converged().then(|| "Jacobi was quick enough".into());
         return Ok(Outcome { remark, ..first });
     }
@@ -108,7 +150,7 @@ impl Outcome {
 
 /// One solve, with this hierarchy or else with Jacobi's preconditioner.
 fn run<T: Real>(
-    a: &Matrix<T>,
+    a: &impl Stored<T>,
     b: &dyn Readable<T>,
     x: &mut dyn Writable<T>,
     options: krylov::Options,
@@ -137,14 +179,19 @@ struct Trial {
 }
 
 impl Trial {
-    fn new<T: Real>(a: &Matrix<T>, b: &dyn Readable<T>, options: &krylov::Options) -> Result<Self> {
+    fn new<T: Real>(
+        a: &impl Stored<T>,
+        b: &dyn Readable<T>,
+        options: &krylov::Options,
+    ) -> Result<Self> {
         let mut tolerance = options.rtol_for::<T>().max(T::EPSILON);
         if options.atol > 0.0 {
-            let norm = Vectors::<T>::new(a.device())?.l2_norm(b).get()?;
-            tolerance = tolerance.max(options.atol / norm.to_f64());
+            let mut norm = [Vectors::<T>::new(a.device())?.l2_norm(b).get()?.to_f64()];
+            a.ranks().map_or(Ok(()), |ranks| ranks.reduce(&mut norm, f64::hypot))?;
+            tolerance = tolerance.max(options.atol / norm[0]);
         }
         // Set-up and cycles cost about 150 iterations. A small system adds the many launches and waits.
-        let break_even = 150.0 + (1e7 / a.entries() as f64).min(400.0);
+        let break_even = 150.0 + (1e7 / a.total_entries() as f64).min(400.0);
         let max_iterations = options.max_iterations;
         Ok(Self { tolerance, break_even, max_iterations, seen: Vec::new(), too_slow: false })
     }

@@ -106,7 +106,7 @@ impl<H: Real> Sweeper<H> {
 
     fn launch(
         &mut self,
-        Sparse { matrix, product, .. }: &mut Sparse<H>,
+        Sparse { matrix, product, border, .. }: &mut Sparse<H>,
         x: &Buffer<H>,
         y: &mut Buffer<H>,
         Extras { b, weights, z, step }: Extras<'_, H>,
@@ -119,11 +119,22 @@ impl<H: Real> Sweeper<H> {
         let [b, weights] = [b, weights].map(|vector| vector.unwrap_or(&self.no_input));
         let z = z.unwrap_or(&mut self.no_output);
         // SAFETY: the launch checks the lengths, and only smoothing, on a square matrix, has a `keep`.
-        unsafe {
+        let mut interior = || unsafe {
             product.launch(Some(&*matrix), x, |args| {
                 args.write(y).read(b).read(weights).write(z);
                 args.value(&keep).value(&back).value(&gain);
             })
+        };
+        let Some(border) = border else { return interior() };
+        // SAFETY: the cycle's vectors match its matrices. A sweep is linear in the product, so what the
+        // other ranks add to that can follow.
+        unsafe {
+            border.multiply(x, interior)?;
+            if z.is_empty() {
+                return border.add(-gain, Some(weights), y);
+            }
+            border.add(H::ONE, None, y)?;
+            border.add(gain, Some(weights), z)
         }
     }
 }

@@ -78,6 +78,7 @@ impl<T: Real> Iteration<T> for Bicgstab<T> {
         product.queue(system, input, v, |args| _ = args.read(shadow).read(empty).value(&0u32))?;
 
         // s = r - alpha v, t = A M s
+        system.scalars.share()?;
         match middle {
             Middle::InProduct(step) => {
                 step.queue(system, r, t, |args| _ = args.read(v).read(shadow).read(weights))?;
@@ -96,6 +97,7 @@ impl<T: Real> Iteration<T> for Bicgstab<T> {
         }
 
         // d += alpha M p + omega M s, r = s - omega t, p = r + beta (p - omega v)
+        system.scalars.share()?;
         let (scalars, lags) =
             (&mut system.scalars.0, matches!(middle, Middle::InProduct(_)).into());
         let args = SecondHalfArgs { work, scalars, n, stride, vectors, weights, mp, z, lags };

@@ -77,6 +77,7 @@ impl<T: Real> Iteration<T> for Cg<T> {
                     args.read(none).value(&weighted).value(&0u32).read(weights);
                 })?;
                 // d += alpha p, r -= alpha q, p = W r + beta p
+                system.scalars.share()?;
                 let scalars = &mut system.scalars.0;
                 // SAFETY: the product has left its sums, and the launch checks the lengths.
                 unsafe { update.launch(UpdateArgs { work, scalars, d, r, p, q, weights }) }
@@ -88,6 +89,7 @@ impl<T: Real> Iteration<T> for Cg<T> {
                     _ = args.read(r).value(&0u32).value(&1u32).read(q)
                 })?;
                 // p = z + beta p, q = w + beta q, d += alpha p, r -= alpha q
+                system.scalars.share()?;
                 let scalars = &mut system.scalars.0;
                 // SAFETY: as above.
                 unsafe { update.launch(FlexibleUpdateArgs { work, scalars, d, r, p, q, z, w }) }?;
@@ -98,6 +100,7 @@ impl<T: Real> Iteration<T> for Cg<T> {
     }
 
     fn conclude(&mut self, system: &mut System<'_, '_, T>, _: usize) -> Result<()> {
+        system.scalars.share()?;
         // SAFETY: a kernel has left its sums, and the launch checks the lengths.
         unsafe { self.check.launch(CheckArgs { work: 1, scalars: &mut system.scalars.0 }) }
     }

@@ -89,13 +89,12 @@ impl<T: Real> Engine<T> {
         precise: bool,
     ) -> Result<()> {
         let r = &mut self.iteration.vectors()?.r;
-        let precise = system.a.matrix().filter(|_| precise);
+        let precise = precise && system.a.precise_residual(x, b, r)?;
         let (product, matrix) = match (&mut self.fused_residual, precise) {
-            (Some(fused), None) => (fused, system.a.matrix()),
+            (Some(fused), false) => (fused, system.a.matrix()),
             _ => {
-                match precise {
-                    Some(matrix) => matrix.precise_residual(x, b, r)?,
-                    None => system.a.apply(x, r)?,
+                if !precise {
+                    system.a.apply(x, r)?;
                 }
                 if self.null_space {
                     system.probe.center(r)?;
@@ -103,15 +102,17 @@ impl<T: Real> Engine<T> {
                 (&mut self.bare_residual, None)
             }
         };
-        let (ready, waits) = (u32::from(precise.is_some()), when as u32);
+        let (ready, waits) = (u32::from(precise), when as u32);
         let scalars = &mut system.scalars.0;
         // SAFETY: the epilogue touches its own row of vectors whose lengths the launch checks, and leaves
         // the sums that `measure` reads.
         unsafe {
             product.launch(matrix, x, |args| {
-                args.write(scalars).write(r).read(b).value(&ready).value(&waits);
+                args.write(scalars).write(r).value(&0u32).value(&u32::MAX);
+                args.read(b).value(&ready).value(&waits);
             })?;
-            self.measure.launch(MeasureArgs { work: 1, scalars, waits })
+            system.scalars.share()?;
+            self.measure.launch(MeasureArgs { work: 1, scalars: &mut system.scalars.0, waits })
         }
     }
 
@@ -126,7 +127,7 @@ impl<T: Real> Engine<T> {
             absolute: strict(aim.atol),
             margin: T::from_f64(aim.margin),
             least_share: T::from_f64(aim.least_share),
-            seed: aim.seed,
+            seed: aim.seed.wrapping_mul(1 + 2 * system.scalars.1.ranks.rank() as u32),
             r: &mut r,
             d: &mut d,
             weights: system.weights,

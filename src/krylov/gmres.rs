@@ -46,7 +46,7 @@ pub(super) struct Gmres<T: Real> {
 impl<T: Real> Gmres<T> {
     pub fn new(setup: Setup<'_, T>, restart: usize) -> Result<Self> {
         let (device, shape, n) = (setup.device(), setup.shape(), setup.a.rows());
-        let (single, m, stride) = (Shape::single(device), restart.min(n), n.next_multiple_of(32));
+        let (single, m, stride) = (Shape::single(device), restart, n.next_multiple_of(32));
         let preconditioned = match setup.custom {
             true => device.zeros(m * stride)?,
             false => setup.vector_if(setup.jacobi)?,
@@ -74,6 +74,9 @@ impl<T: Real> Gmres<T> {
 
     /// Closes column `j - 1` unless that is done, and with `opens` starts column `j`.
     fn queue_columns(&mut self, scalars: &mut Scalars<T>, j: usize, opens: bool) -> Result<()> {
+        let slots = 2 * TOGETHER * (j / TOGETHER + 1);
+        // SAFETY: `project` has run for a column that opens.
+        unsafe { scalars.share_with(opens.then_some((&mut self.projections, slots))) }?;
         let args = ColumnsArgs {
             work: 1,
             j: j as u32,

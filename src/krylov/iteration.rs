@@ -5,8 +5,8 @@ use super::state::Scalars;
 use super::{Operator, Preconditioner};
 use crate::device::Arguments;
 use crate::device::definition::Definition;
-use crate::sparse::{Product, Shape};
-use crate::{Buffer, Device, Readable, Real, Result, ViewMut, Writable};
+use crate::sparse::{DistributedMatrix, Matrix, Product, Shape};
+use crate::{BackendKind, Buffer, Device, Readable, Real, Result, ViewMut, Writable};
 
 /// One method's vectors and kernels. A cycle finds a correction `d` with `A d = r`, starting from zero.
 pub(super) trait Iteration<T: Real>: Send + Sync {
@@ -88,20 +88,22 @@ pub(super) struct Fused<T: Real> {
     product: Product<T>,
     stored: bool,
     centers: bool,
+    /// The start and the length of the rows that need nothing from other ranks.
+    inner: [u32; 2],
 }
 
 impl<T: Real> Fused<T> {
     /// With `centers`, the mean of the product is removed before the dot products.
     pub fn new(a: &dyn Operator<T>, kernel: &'static Definition, centers: bool) -> Result<Self> {
-        let matrix = a.matrix().filter(|_| !centers);
+        let matrix = stored(a).filter(|_| !centers);
         let product = match matrix {
             Some(matrix) => Product::new(matrix, kernel, &[])?,
             None => Product::given(a.device(), a.rows(), kernel)?,
         };
-        Ok(Self { product, stored: matrix.is_some(), centers })
+        Ok(Self { product, stored: matrix.is_some(), centers, inner: [0, u32::MAX] })
     }
 
-    /// `rest` adds the arguments after `y`.
+    /// `rest` adds the arguments after `y`. The sums are still this rank's own.
     pub fn queue<'a>(
         &'a mut self,
         system: &'a mut System<'_, '_, T>,
@@ -111,15 +113,29 @@ impl<T: Real> Fused<T> {
     ) -> Result<()> {
         if !self.stored {
             system.a.apply(x, y)?;
+        } else if let Some(shared) = system.a.distributed() {
+            self.inner = shared.start_product(x, y)?;
         }
         if self.centers {
             system.probe.center(y)?;
         }
-        let (matrix, scalars) = (system.a.matrix().filter(|_| self.stored), &mut system.scalars.0);
+        let (matrix, scalars) = (stored(system.a).filter(|_| self.stored), &mut system.scalars.0);
+        let [start, len] = &self.inner;
         // SAFETY: each epilogue of `products.toml` touches its own row of vectors whose lengths the
         // launch checks.
-        unsafe { self.product.launch(matrix, x, |args| rest(args.write(scalars).write(y))) }
+        unsafe {
+            self.product.launch(matrix, x, |args| {
+                rest(args.write(scalars).write(y).value(start).value(len))
+            })
+        }
     }
+}
+
+/// The matrix into whose product the dot products are fused. Across ranks that must wait for the halo,
+/// which pays on `host`; a GPU does better to multiply meanwhile.
+fn stored<T: Real>(a: &dyn Operator<T>) -> Option<&Matrix<T>> {
+    let shared = a.distributed().filter(|_| a.device().info().backend == BackendKind::Host);
+    a.matrix().or(shared.map(DistributedMatrix::interior))
 }
 
 /// Three empty views, for the vectors that a method lacks.

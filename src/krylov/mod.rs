@@ -27,6 +27,7 @@ mod run;
 mod solver;
 mod state;
 mod tape;
+mod team;
 mod verdict;
 
 pub use operator::{Operator, Preconditioner};

@@ -1,9 +1,11 @@
 //! Learning about an operator from its products, and removing the constant part of vectors.
 
 use super::Operator;
+use super::team::ranks_of;
 use crate::kernels::krylov::probe::{
     Center, CenterArgs, Randomize, RandomizeArgs, Totals, TotalsArgs,
 };
+use crate::ranks::Ranks;
 use crate::sparse::{Matrix, Stamp};
 use crate::vector::Lazy;
 use crate::{Buffer, Error, MAX_STRIDED_GROUPS, Readable, Real, Result, Writable};
@@ -23,14 +25,24 @@ struct Sums<T: Real> {
     totals: Buffer<T>,
     workspace: Buffer<u64>,
     kernel: Lazy<Totals<T>>,
+    ranks: Ranks,
 }
 
 impl<T: Real> Sums<T> {
     fn queue(&mut self, x: &dyn Readable<T>, diagonal: &Buffer<T>, seed: u32) -> Result<()> {
-        let Self { totals, workspace, kernel } = self;
+        let Self { totals, workspace, kernel, ranks } = self;
         let kernel = kernel.get(|| Totals::load(totals.device()))?;
         // SAFETY: the workspace started as zeros, and only this kernel uses it.
-        unsafe { kernel.launch(TotalsArgs { seed, x, diagonal, totals, workspace }) }
+        unsafe { kernel.launch(TotalsArgs { seed, x, diagonal, totals, workspace }) }?;
+        if ranks.size() == 1 {
+            return Ok(());
+        }
+        let len = x.view().len() as f64;
+        let own: Vec<f64> = totals.to_vec()?.into_iter().map(T::to_f64).collect();
+        let mut all = [if len == 0.0 { [0.0; 4] } else { [len * own[0], own[1], own[2], len] }];
+        ranks.reduce(&mut all, |a, b| [a[0] + b[0], a[1].hypot(b[1]), a[2] + b[2], a[3] + b[3]])?;
+        let [[sum, norm, dot, len]] = all;
+        totals.write(&[sum / len, norm, dot].map(T::from_f64))
     }
 
     /// The norm of `x`, balanced by the diagonal, and its dot product with the random vector of `seed`.
@@ -49,7 +61,12 @@ impl<T: Real> Probe<T> {
         Ok(Self {
             input: device.zeros(len(a.rows()))?,
             output: device.zeros(len(a.rows()))?,
-            sums: Sums { totals: device.zeros(3)?, workspace, kernel: Lazy::default() },
+            sums: Sums {
+                totals: device.zeros(3)?,
+                workspace,
+                kernel: Lazy::default(),
+                ranks: ranks_of(a),
+            },
             symmetric: None,
             randomize: Lazy::default(),
             center: Lazy::default(),
@@ -64,6 +81,7 @@ impl<T: Real> Probe<T> {
         [u, v]: [u32; 2],
         balanced: bool,
     ) -> Result<(f64, f64)> {
+        let [u, v] = [u, v].map(|seed| seed + 2 * self.sums.ranks.rank() as u32);
         let randomize = self.randomize.get(|| Randomize::load(a.device()))?;
         let diagonal = |output: &mut Buffer<T>| match balanced && a.diagonal(output)? {
             true => Ok(()),

@@ -79,7 +79,7 @@ impl<T: Real> Run<'_, '_, T> {
                 return Ok(End::Because(reason));
             }
             self.pace.observe(self.iterations, self.residual, self.tolerance());
-            if self.report(self.iterations, self.residual).is_break() {
+            if self.report(self.iterations, self.residual)? {
                 return Ok(End::Because(Reason::Cancelled));
             }
             if let Some(end) = self.stall(engine.method, self.iterations, self.residual)? {
@@ -113,7 +113,8 @@ impl<T: Real> Run<'_, '_, T> {
         let cut_short = interruption.is_some() || self.iterations >= self.options.max_iterations;
         let drifted = (self.residual - state.norm).abs() > DRIFT * self.residual;
         let decides = self.residual <= self.tolerance() || !(cut_short || state.steps == 0);
-        if drifted && decides && !self.precise && self.system.a.matrix().is_some() {
+        let a = self.system.a;
+        if drifted && decides && !self.precise && (a.matrix().is_some() || a.ranks().is_some()) {
             // Rounding in the residual itself could now hide a failure, or pass for one.
             self.precise = true;
             self.measure(engine)?;
@@ -123,7 +124,7 @@ impl<T: Real> Run<'_, '_, T> {
         let ratio = self.residual / state.old_residual;
         let on_its_way = engine.method == Method::Cg && state.stop == Stop::Running && first_cycle;
         // A smooth residual that gathers in a few rows grows by the root of their number at most.
-        let modest = ratio * ratio <= self.system.a.rows() as f64;
+        let modest = ratio * ratio <= self.system.scalars.1.rows as f64;
         let better = ratio <= 1.0 || (on_its_way && state.energy_fell && modest);
         if !better {
             engine.restore(self.x)?;
@@ -174,7 +175,7 @@ impl<T: Real> Run<'_, '_, T> {
         let iterations = self.iterations + state.steps;
         self.note(state, state.residual)?;
         self.pace.observe(iterations, state.norm, state.target);
-        if self.report(iterations, state.norm).is_break() {
+        if self.report(iterations, state.norm)? {
             return Ok(Some(End::Because(Reason::Cancelled)));
         }
         let doubts = self.doubt_symmetry_at.take_if(|at| iterations >= *at).is_some();
@@ -229,9 +230,11 @@ impl<T: Real> Run<'_, '_, T> {
         Ok(state)
     }
 
-    fn report(&mut self, iterations: usize, norm: f64) -> ControlFlow<()> {
+    /// Tells the callback, and says whether that of any rank cancels.
+    fn report(&mut self, iterations: usize, norm: f64) -> Result<bool> {
         let progress = Progress { iterations, residual: self.relative(norm) };
-        self.progress.as_mut().map_or(ControlFlow::Continue(()), |callback| callback(progress))
+        let cancels = self.progress.as_mut().is_some_and(|callback| callback(progress).is_break());
+        self.system.scalars.1.ranks.any(cancels)
     }
 
     fn tolerance(&self) -> f64 {

@@ -11,7 +11,9 @@ use super::pace::{Pace, Waste};
 use super::probe::Probe;
 use super::run::Run;
 use super::state::Scalars;
+use super::team::{check_alike, ranks_of};
 use super::{Method, Operator, Options, Preconditioner, Preconditioning, Progress, Reason, Report};
+use crate::ranks::Ranks;
 use crate::sparse::{Matrix, Stamp, check_vector};
 use crate::{Buffer, Device, Error, Readable, Real, Result, Writable};
 
@@ -53,6 +55,7 @@ pub struct Solver<T: Real> {
 struct Purpose {
     device: Device,
     rows: usize,
+    ranks: Ranks,
     matrix: Option<Stamp>,
     method: Method,
     preconditioning: Preconditioning,
@@ -80,8 +83,10 @@ impl<T: Real> Solver<T> {
     /// Makes the choices that `options` leave open, compiles the kernels and allocates the vectors.
     pub fn new(a: &dyn Operator<T>, options: Options) -> Result<Self> {
         let mut solver = Self { options, history: Vec::new(), workspace: None };
-        let purpose = solver.purpose(a, options.preconditioning == Preconditioning::Custom)?;
-        solver.workspace = Some(Workspace::new(a, purpose)?);
+        ranks_of(a).together(|| {
+            let purpose = solver.purpose(a, options.preconditioning == Preconditioning::Custom)?;
+            Workspace::new(a, purpose).map(|workspace| solver.workspace = Some(workspace))
+        })?;
         Ok(solver)
     }
 
@@ -104,6 +109,16 @@ impl<T: Real> Solver<T> {
         x: &mut dyn Writable<T>,
         hooks: Hooks<'_, '_, T>,
     ) -> Result<Report> {
+        ranks_of(a).together(|| self.solve_own(a, b, x, hooks))
+    }
+
+    fn solve_own(
+        &mut self,
+        a: &dyn Operator<T>,
+        b: &dyn Readable<T>,
+        x: &mut dyn Writable<T>,
+        hooks: Hooks<'_, '_, T>,
+    ) -> Result<Report> {
         let purpose = self.purpose(a, hooks.preconditioner.is_some())?;
         if purpose.preconditioning == Preconditioning::Custom && hooks.preconditioner.is_none() {
             return Err(Error::Invalid(
@@ -112,7 +127,9 @@ impl<T: Real> Solver<T> {
         }
         check_vector(a.device(), "b", b.view(), a.rows())?;
         check_vector(a.device(), "x", x.view(), a.rows())?;
-        self.workspace.take_if(|workspace| workspace.purpose != purpose);
+        if ranks_of(a).any(self.workspace.as_ref().is_none_or(|old| old.purpose != purpose))? {
+            self.workspace = None;
+        }
         let workspace = match &mut self.workspace {
             Some(workspace) => workspace,
             empty => empty.insert(Workspace::new(a, purpose)?),
@@ -145,6 +162,7 @@ impl<T: Real> Solver<T> {
     fn purpose(&self, a: &dyn Operator<T>, custom: bool) -> Result<Purpose> {
         let options = &self.options;
         options.check()?;
+        check_alike(&ranks_of(a), options, custom)?;
         if a.device().is_recording() {
             return Err(Error::Invalid(
                 "a solver waits for the device, so it cannot be recorded".into(),
@@ -160,6 +178,7 @@ impl<T: Real> Solver<T> {
         Ok(Purpose {
             device: a.device().clone(),
             rows: a.rows(),
+            ranks: ranks_of(a),
             matrix: a.matrix().map(Matrix::stamp),
             method: options.method,
             preconditioning: if custom { Preconditioning::Custom } else { options.preconditioning },
@@ -180,7 +199,7 @@ impl Purpose {
         let (jacobi, null_space) = (!system.weights.is_empty(), self.null_space);
         let custom = self.preconditioning == Preconditioning::Custom;
         let setup = Setup { a: system.a, jacobi, custom, null_space };
-        let mut engine = Engine::new(setup, method, self.restart)?;
+        let mut engine = Engine::new(setup, method, self.restart.min(system.scalars.1.rows))?;
         if !custom {
             engine.prepare(system)?;
         }
@@ -201,12 +220,13 @@ impl<T: Real> Workspace<T> {
             Method::Auto => Method::Bicgstab,
             chosen => chosen,
         };
-        let (mut scalars, jacobi) =
-            (Scalars::new(device)?, Jacobi::new(a, purpose.preconditioning)?);
+        let (mut scalars, jacobi) = (Scalars::new(a)?, Jacobi::new(a, purpose.preconditioning)?);
         let weights = &jacobi.weights;
         let mut system = System { a, m: None, scalars: &mut scalars, weights, probe: &mut probe };
         Ok(Self {
-            engine: (a.rows() > 0).then(|| purpose.engine(&mut system, method)).transpose()?,
+            engine: (system.scalars.1.rows > 0)
+                .then(|| purpose.engine(&mut system, method))
+                .transpose()?,
             centered: device.zeros(if null_space { a.rows() } else { 0 })?,
             purpose,
             method,
@@ -234,8 +254,8 @@ impl<T: Real> Workspace<T> {
             self.probe.center(x)?;
             b = &self.centered;
         }
-        let Hooks { preconditioner: m, progress } = hooks;
-        let preconditioning = match (&m, self.jacobi.weights.is_empty()) {
+        let (Hooks { preconditioner: m, progress }, ranks) = (hooks, &self.purpose.ranks);
+        let preconditioning = match (&m, !ranks.any(!self.jacobi.weights.is_empty())?) {
             (Some(_), _) => Preconditioning::Custom,
             (None, true) => Preconditioning::None,
             (None, false) => Preconditioning::Jacobi,
@@ -248,7 +268,7 @@ impl<T: Real> Workspace<T> {
             (None, Some(_)) => Waste::Nothing,
         };
         let mut run = Run {
-            pace: Pace::new(waste, progress.is_some(), self.recent),
+            pace: Pace::new(waste, ranks.any(progress.is_some())?, self.recent),
             patience: handover.patience(self.method, 0),
             system: System { a, m, scalars, weights, probe },
             options,
@@ -264,7 +284,7 @@ impl<T: Real> Workspace<T> {
         };
         let reason = loop {
             let engine = match &mut self.engine {
-                _ if a.rows() == 0 => break Reason::Converged,
+                _ if run.system.scalars.1.rows == 0 => break Reason::Converged,
                 Some(engine) => engine,
                 empty => empty.insert(self.purpose.engine(&mut run.system, self.method)?),
             };

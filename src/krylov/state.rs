@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{Buffer, Device, MAX_STRIDED_GROUPS, Real, Result};
+use super::Operator;
+use super::team::Team;
+use crate::{Buffer, MAX_STRIDED_GROUPS, Real, Result};
 
 const STATE: usize = 20;
 /// The length of the ring of residual norms.
@@ -42,11 +44,11 @@ pub(super) struct State {
 }
 
 /// The states, the ring and each group's share of the dot products.
-pub(super) struct Scalars<T>(pub Buffer<T>);
+pub(super) struct Scalars<T: Real>(pub Buffer<T>, pub Team<T>);
 
 impl<T: Real> Scalars<T> {
-    pub fn new(device: &Device) -> Result<Self> {
-        device.zeros(RING.end + 24 * MAX_STRIDED_GROUPS).map(Self)
+    pub fn new(a: &dyn Operator<T>) -> Result<Self> {
+        Ok(Self(a.device().zeros(RING.end + 24 * MAX_STRIDED_GROUPS)?, Team::new(a)?))
     }
 
     /// Waits for the ring of residual norms.
@@ -59,6 +61,8 @@ impl<T: Real> Scalars<T> {
     pub fn read(&self) -> Result<State> {
         let mut fields = [T::ZERO; STATE];
         self.0.slice(..STATE)?.read(&mut fields)?;
+        // Unlike devices may round differently, but all ranks must decide alike.
+        self.1.ranks.reduce(&mut fields, |first, _| first)?;
         let [stop, steps, norm, scale, target, measured @ ..] = fields.map(T::to_f64);
         let [residual, old_residual, work_done, old_work_done, right_side, gain, ..] = measured;
         let stop = match stop as u8 {

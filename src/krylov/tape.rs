@@ -69,7 +69,7 @@ impl Tape {
         if stamps != self.stamps {
             *self = Self { stamps, blocks: Vec::new() };
         }
-        !stamps.contains(&None)
+        !stamps.contains(&None) && system.a.ranks().is_none()
     }
 
     fn block<T: Real>(

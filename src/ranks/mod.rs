@@ -193,6 +193,14 @@ fn fault_of<T, E: Display>(outcome: &std::thread::Result<Result<T, E>>) -> Optio
     }
 }
 
+/// Two handles are equal if they share a connection, or are both one rank alone.
+impl PartialEq for Ranks {
+    fn eq(&self, other: &Self) -> bool {
+        let address = |ranks: &Self| ranks.link.as_ref().map(|link| Arc::as_ptr(link).addr());
+        address(self) == address(other)
+    }
+}
+
 impl fmt::Debug for Ranks {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Ranks({} of {})", self.rank, self.size())

@@ -5,6 +5,7 @@ mod blocks;
 #[cfg(any(feature = "faer", feature = "sprs"))]
 mod convert;
 mod csr;
+mod distributed;
 mod format;
 mod layout;
 pub mod market;
@@ -23,6 +24,10 @@ mod storage;
 mod transpose;
 
 pub use csr::{Csr, Index, MAX_INDEX};
+pub use distributed::DistributedMatrix;
+pub(crate) use distributed::Numbering;
+#[cfg(feature = "amg")]
+pub(crate) use distributed::{Block, Border, Halo};
 pub use format::Format;
 pub use matrix::Matrix;
 #[cfg(feature = "amg")]

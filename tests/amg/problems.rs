@@ -3,7 +3,11 @@
 use kernelsmith::sparse::Csr;
 use kernelsmith::sparse::model::{Problem, unit_hash};
 
-use crate::support::{Triplets, square};
+pub type Triplets = Vec<(usize, usize, f64)>;
+
+pub fn square(rows: usize, triplets: &Triplets) -> Csr<f64> {
+    Csr::from_triplets(rows, rows, triplets).unwrap()
+}
 
 pub fn model(name: &str) -> Csr<f64> {
     name.parse::<Problem>().unwrap().matrix().unwrap()

@@ -9,11 +9,7 @@ use kernelsmith::sparse::model::unit_hash;
 use kernelsmith::sparse::{Csr, Matrix};
 use kernelsmith::{Device, Real, Result};
 
-pub type Triplets = Vec<(usize, usize, f64)>;
-
-pub fn square(rows: usize, triplets: &Triplets) -> Csr<f64> {
-    Csr::from_triplets(rows, rows, triplets).unwrap()
-}
+pub use crate::problems::{Triplets, square};
 
 /// The same pattern, with each value changed.
 pub fn mapped(a: &Csr<f64>, change: impl Fn(usize, usize, f64) -> f64) -> Csr<f64> {

@@ -172,3 +172,11 @@ fn a_terminal_shows_progress() {
         serde_json::from_slice(&fs::read(folder.path().join("out.json")).unwrap()).unwrap();
     assert_eq!(json["residual"], solve(&folder, "a.mtx --json").json()["residual"]);
 }
+
+#[cfg(not(feature = "mpi"))]
+#[test]
+fn a_build_without_mpi_refuses_to_be_a_rank() {
+    let mut command = crate::support::kernelsmith(std::path::Path::new("."), "solve a.mtx");
+    let ran = crate::support::Ran::from(command.env("OMPI_COMM_WORLD_RANK", "0"));
+    assert!(ran.status == Some(2) && ran.stderr.contains("--features mpi"), "{ran:?}");
+}

@@ -11,8 +11,15 @@ mod flow;
 mod group;
 #[cfg(all(feature = "lbm", feature = "host"))]
 mod lbm;
+#[cfg(feature = "amg")]
+#[path = "../amg/problems.rs"]
+mod problems;
 #[cfg(all(feature = "lbm", feature = "host"))]
 #[path = "../lbm/reference.rs"]
 #[allow(dead_code, reason = "the tests of one rank use it")]
 mod reference;
+#[cfg(feature = "amg")]
+mod solve_command;
+#[cfg(feature = "amg")]
+mod solvers;
 mod support;

@@ -74,7 +74,7 @@ impl Command {
             #[cfg(feature = "flow")]
             Self::Flow(_) => true,
             #[cfg(feature = "krylov")]
-            Self::Solve(_) => false,
+            Self::Solve(_) => true,
             _ => false,
         }
     }
@@ -110,7 +110,7 @@ fn run(command: &Command, ranks: &Ranks) -> Result<Report, Failure> {
         #[cfg(feature = "sparse")]
         Command::Matrix(args) => matrix::run(args),
         #[cfg(feature = "krylov")]
-        Command::Solve(args) => solve::run(args),
+        Command::Solve(args) => solve::run(args, ranks),
         Command::Devices => Ok(devices::run()),
         Command::New(args) => new::run(args),
         Command::Check(args) => check::run(args),

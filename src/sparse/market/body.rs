@@ -9,8 +9,10 @@ use super::piece::{Piece, Triplet};
 use super::source::{Source, Stop};
 use super::{Fault, Layout, Symmetry};
 use crate::Real;
+use crate::ranks::Ranks;
 
-/// All entries, with the symmetry expanded.
+/// All entries, with the symmetry expanded. Several ranks take turns at the blocks, and each has the
+/// triplets of its own.
 pub(super) struct Body<T> {
     /// One for each thread. A long list goes back to the system when it is dropped, where the
     /// allocator would hold on to many short ones.
@@ -22,14 +24,17 @@ pub(super) struct Body<T> {
 }
 
 impl<T: Real> Body<T> {
-    pub fn read(header: &Header, source: Source<'_>) -> Result<Self, Fault> {
-        let (mut body, stop) = parse(header, source);
+    pub fn read(header: &Header, source: Source<'_>, ranks: &Ranks) -> Result<Self, Fault> {
+        let (mut body, stop) = parse(header, source, ranks);
+        if ranks.size() > 1 {
+            body.pieces = interleave(body.pieces, ranks)?;
+        }
         check_lines(header, &body.pieces, stop)?;
         if body.pieces.iter().any(|piece| piece.above) {
-            check_triangles(header, &body)?;
+            check_triangles(header, &body, ranks)?;
         }
         if header.kind.layout == Layout::Array {
-            place(header, &mut body);
+            place(header, &mut body, ranks.is_root());
         }
         Ok(body)
     }
@@ -46,6 +51,8 @@ struct Queue<'a> {
     /// A place for each block that has been handed out.
     pieces: Vec<Option<Piece>>,
     listed: usize,
+    /// The other ranks' blocks before the next own one, and between two.
+    skipped: [usize; 2],
     /// The file has ended, or is known to be bad.
     closed: bool,
     stop: Option<Stop>,
@@ -64,10 +71,13 @@ impl Queue<'_> {
             self.closed |= piece.problem.is_some() || self.listed > header.listed;
             self.pieces[number] = Some(piece);
         }
-        if !self.closed {
-            self.stop = self.source.next(block).err();
-            self.closed = self.stop.is_some() || block.is_empty();
+        for _ in 0..=self.skipped[0] {
+            if !self.closed {
+                self.stop = self.source.next(block).err();
+                self.closed = self.stop.is_some() || block.is_empty();
+            }
         }
+        self.skipped[0] = self.skipped[1];
         (!self.closed).then(|| {
             self.pieces.push(None);
             self.pieces.len() - 1
@@ -76,8 +86,9 @@ impl Queue<'_> {
 }
 
 /// The pieces up to the file's end, or at least up to its first fault.
-fn parse<T: Real>(header: &Header, source: Source<'_>) -> (Body<T>, Option<Stop>) {
-    let queue = Queue { source, pieces: Vec::new(), listed: 0, closed: false, stop: None };
+fn parse<T: Real>(header: &Header, source: Source<'_>, ranks: &Ranks) -> (Body<T>, Option<Stop>) {
+    let skipped = [ranks.rank(), ranks.size() - 1];
+    let queue = Queue { source, pieces: Vec::new(), listed: 0, skipped, closed: false, stop: None };
     let queue = Mutex::new(queue);
     let trade = |done, block: &mut Vec<u8>| {
         queue.lock().unwrap_or_else(PoisonError::into_inner).trade(header, done, block)
@@ -94,6 +105,17 @@ fn parse<T: Real>(header: &Header, source: Source<'_>) -> (Body<T>, Option<Stop>
     let queue = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
     let pieces = queue.pieces.into_iter().flatten().collect();
     (Body { lists, pieces, implied: Vec::new() }, queue.stop)
+}
+
+/// The pieces of all ranks in the file's order, as far as none is missing.
+fn interleave(own: Vec<Piece>, ranks: &Ranks) -> crate::Result<Vec<Piece>> {
+    let mut words = Vec::new();
+    own.iter().for_each(|piece| piece.describe(&mut words));
+    let mut all: Vec<_> = ranks.all_gather(&words)?.into_iter().map(Vec::into_iter).collect();
+    let mut own = own.into_iter();
+    let next =
+        |rank| if rank == ranks.rank() { own.next() } else { Piece::described(&mut all[rank]) };
+    Ok((0..ranks.size()).cycle().map_while(next).collect())
 }
 
 /// Finds the first bad line, or that the entries are too few.
@@ -121,7 +143,7 @@ fn check_lines(header: &Header, pieces: &[Piece], stop: Option<Stop>) -> Result<
 }
 
 /// Refuses a file with symmetry that lists an entry and also its mirror image, which would count twice.
-fn check_triangles<T: Real>(header: &Header, body: &Body<T>) -> Result<(), Fault> {
+fn check_triangles<T: Real>(header: &Header, body: &Body<T>, ranks: &Ranks) -> Result<(), Fault> {
     let listed = |piece: &Piece| {
         let mut triplets = piece.triplets(&body.lists).iter();
         std::iter::from_fn(move || {
@@ -132,41 +154,61 @@ fn check_triangles<T: Real>(header: &Header, body: &Body<T>) -> Result<(), Fault
             Some((row, column))
         })
     };
-    let mut below: Vec<_> = body.pieces.iter().flat_map(listed).filter(|(i, j)| i > j).collect();
-    below.par_sort_unstable();
-    let mut lines = header.line;
-    for piece in &body.pieces {
-        let twice = |&(_, (i, j)): &(usize, (u32, u32))| below.binary_search(&(j, i)).is_ok();
-        if let Some((entry, (i, j))) = listed(piece).enumerate().find(twice) {
-            let (i, j) = (i + 1, j + 1);
-            let problem = format!(
-                "the file has both ({i}, {j}) and ({j}, {i}), but its symmetry makes one stand for \
-                 the other; list one triangle, or write `general` in the banner"
-            );
-            return Err(Fault::At(lines + piece.lines_before(entry) + 1, problem));
+    // An entry and its mirror image meet on one rank, each with its place in the file.
+    let half = |above: bool| {
+        let mut parcels = vec![Vec::new(); ranks.size()];
+        for (number, piece) in body.pieces.iter().enumerate() {
+            let side = |&(_, (i, j)): &(usize, (u32, u32))| if above { i < j } else { i > j };
+            for (entry, (i, j)) in listed(piece).enumerate().filter(side) {
+                let pair = [i.min(j), i.max(j), number as u32, entry as u32];
+                parcels[pair[0] as usize % ranks.size()].push(pair);
+            }
         }
-        lines += piece.lines;
+        ranks.all_to_all(&parcels)
+    };
+    let mut below: Vec<_> = half(false)?.into_iter().flatten().map(|[i, j, ..]| [i, j]).collect();
+    if !ranks.any(!below.is_empty())? {
+        return Ok(());
     }
-    Ok(())
+    below.par_sort_unstable();
+    let twice = half(true)?
+        .into_iter()
+        .flatten()
+        .filter(|&[i, j, ..]| below.binary_search(&[i, j]).is_ok());
+    let mut first =
+        [twice.map(|[i, j, number, entry]| [number, entry, i, j]).min().unwrap_or([u32::MAX; 4])];
+    ranks.reduce(&mut first, Ord::min)?;
+    let [number, entry, i, j] = first[0].map(|word| word as usize);
+    let Some(piece) = body.pieces.get(number) else { return Ok(()) };
+    let lines = header.line + body.pieces[..number].iter().map(|piece| piece.lines).sum::<usize>();
+    let (i, j) = (i + 1, j + 1);
+    let problem = format!(
+        "the file has both ({i}, {j}) and ({j}, {i}), but its symmetry makes one stand for the other; \
+         list one triangle, or write `general` in the banner"
+    );
+    Err(Fault::At(lines + piece.lines_before(entry) + 1, problem))
 }
 
 /// Gives an array's values their rows and columns, and adds those that its symmetry leaves out.
-fn place<T: Real>(header: &Header, body: &mut Body<T>) {
+fn place<T: Real>(header: &Header, body: &mut Body<T>, has_diagonal: bool) {
     let (rows, symmetry) = (header.rows, header.kind.symmetry);
     let (mut row, mut column) = (symmetry.first_row(0), 0);
     for piece in &body.pieces {
-        for (i, j, value) in &mut body.lists[piece.list][piece.range.clone()] {
+        let mut own = body.lists[piece.list][piece.range.clone()].iter_mut();
+        for _ in 0..piece.listed {
             if row == rows {
                 (row, column) = (symmetry.first_row(column + 1), column + 1);
             }
-            (*i, *j) = (row as u32, column as u32);
-            if symmetry != Symmetry::General && row != column {
-                body.implied.push((*j, *i, symmetry.mirror(*value)));
+            if let Some((i, j, value)) = own.next() {
+                (*i, *j) = (row as u32, column as u32);
+                if symmetry != Symmetry::General && row != column {
+                    body.implied.push((*j, *i, symmetry.mirror(*value)));
+                }
             }
             row += 1;
         }
     }
-    if symmetry == Symmetry::SkewSymmetric {
+    if symmetry == Symmetry::SkewSymmetric && has_diagonal {
         body.implied.extend((0..rows as u32).map(|at| (at, at, T::ZERO)));
     }
 }

@@ -9,6 +9,7 @@ use super::body::Body;
 use super::header::Header;
 use super::source::Source;
 use super::{Fault, Kind};
+use crate::ranks::Ranks;
 use crate::sparse::Csr;
 use crate::sparse::assemble::zeroed;
 use crate::{Error, Real, Result};
@@ -27,21 +28,30 @@ pub struct Entries<T> {
     name: PathBuf,
     header: Header,
     body: Body<T>,
+    /// Those that share the entries.
+    ranks: Ranks,
 }
 
 impl<T: Real> Entries<T> {
     /// Reads a file, or a pipe. Gzip is known by its content.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::from_reader(File::open(path).map_err(|error| Fault::Io(error).in_file(path))?, path)
+        Self::open(path.as_ref(), &Ranks::single())
+    }
+
+    pub(super) fn open(path: &Path, ranks: &Ranks) -> Result<Self> {
+        Self::parse(File::open(path).map_err(|error| Fault::Io(error).in_file(path))?, path, ranks)
     }
 
     /// Reads all of `input`, which needs no buffer. Errors call it `name`.
     pub fn from_reader(input: impl Read + Send, name: impl AsRef<Path>) -> Result<Self> {
-        let name = name.as_ref();
+        Self::parse(input, name.as_ref(), &Ranks::single())
+    }
+
+    fn parse(input: impl Read + Send, name: &Path, ranks: &Ranks) -> Result<Self> {
         let read = |mut source| {
             let header = Header::read(&mut source)?;
-            Ok(Self { name: name.to_owned(), header, body: Body::read(&header, source)? })
+            let body = Body::read(&header, source, ranks)?;
+            Ok(Self { name: name.to_owned(), header, body, ranks: ranks.clone() })
         };
         Source::new(input).map_err(Fault::Io).and_then(read).map_err(|fault| fault.in_file(name))
     }
@@ -79,20 +89,24 @@ impl<T: Real> Entries<T> {
 
     /// The one column or one row, at its full length. Missing entries are zero.
     pub fn into_vector(self) -> Result<Vec<T>> {
-        let len = match (self.rows(), self.cols()) {
-            (len, 1) | (1, len) => len,
+        add_up(
+            self.vector_len()?,
+            self.triplets().map(|(row, column, value)| (row + column, value)),
+        )
+    }
+
+    pub(super) fn vector_len(&self) -> Result<usize> {
+        match (self.rows(), self.cols()) {
+            (len, 1) | (1, len) => Ok(len),
             (rows, cols) => {
-                let problem = format!("a vector has one column, but this is {rows} x {cols}");
-                return Err(self.refuse_size(problem));
+                Err(self
+                    .refuse_size(format!("a vector has one column, but this is {rows} x {cols}")))
             }
-        };
-        let mut vector: Vec<T> = zeroed(len)?;
-        for (row, column, value) in self.triplets() {
-            let sum = &mut vector[row + column];
-            // Adding to +0 would lose the sign of -0.
-            *sum = if *sum == T::ZERO { value } else { *sum + value };
         }
-        Ok(vector)
+    }
+
+    pub(super) fn ranks(&self) -> &Ranks {
+        &self.ranks
     }
 
     /// Refuses to allocate for a huge length that the entries do not bear out.
@@ -108,9 +122,23 @@ impl<T: Real> Entries<T> {
         )))
     }
 
-    fn refuse_size(&self, problem: String) -> Error {
+    pub(super) fn refuse_size(&self, problem: String) -> Error {
         Fault::At(self.header.line, problem).in_file(&self.name)
     }
+}
+
+/// The vector with these entries, each an index and a value.
+pub(super) fn add_up<T: Real>(
+    len: usize,
+    entries: impl Iterator<Item = (usize, T)>,
+) -> Result<Vec<T>> {
+    let mut vector: Vec<T> = zeroed(len)?;
+    for (index, value) in entries {
+        let sum = &mut vector[index];
+        // Adding to +0 would lose the sign of -0.
+        *sum = if *sum == T::ZERO { value } else { *sum + value };
+    }
+    Ok(vector)
 }
 
 impl<T: Real> fmt::Debug for Entries<T> {

@@ -11,6 +11,7 @@
 //! # Ok::<(), kernelsmith::Error>(())
 //! ```
 
+mod across;
 mod body;
 mod entries;
 mod header;
@@ -52,6 +53,14 @@ enum Fault {
     /// A line, counted from 1, and what is wrong with it.
     At(usize, String),
     Io(io::Error),
+    /// Another rank has failed.
+    Elsewhere(Error),
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Elsewhere(error)
+    }
 }
 
 impl Fault {
@@ -61,6 +70,7 @@ impl Fault {
                 Error::Invalid(format!("{}, line {line}: {problem}", path.display()))
             }
             Self::Io(source) => Error::Io { path: path.to_owned(), source },
+            Self::Elsewhere(error) => error,
         }
     }
 }

@@ -69,6 +69,25 @@ impl Piece {
         Self { list, range: first..triplets.len(), listed, lines, gaps, above, problem }
     }
 
+    /// Appends what other ranks need to know of it.
+    pub fn describe(&self, words: &mut Vec<u32>) {
+        let problem = self.problem.as_deref().unwrap_or_default();
+        let counts = [self.listed, self.lines, self.above.into(), self.gaps.len(), problem.len()];
+        words.extend(counts.map(|count| count as u32));
+        words.extend(self.gaps.iter().flat_map(|gap| [gap.0, gap.1]));
+        words.extend(problem.bytes().map(u32::from));
+    }
+
+    /// Takes the next such description, if there is one. The piece has no triplets.
+    pub fn described(words: &mut impl Iterator<Item = u32>) -> Option<Self> {
+        let mut next = || words.next().map(|word| word as usize);
+        let [listed, lines, above, gaps, len] = [next()?, next()?, next()?, next()?, next()?];
+        let gaps = (0..gaps).map_while(|_| words.next().zip(words.next())).collect();
+        let problem: Vec<u8> = words.take(len).map(|byte| byte as u8).collect();
+        let problem = (len > 0).then(|| String::from_utf8_lossy(&problem).into_owned());
+        Some(Self { list: 0, range: 0..0, listed, lines, gaps, above: above != 0, problem })
+    }
+
     pub fn triplets<'a, T>(&self, lists: &'a [Vec<Triplet<T>>]) -> &'a [Triplet<T>] {
         &lists[self.list][self.range.clone()]
     }

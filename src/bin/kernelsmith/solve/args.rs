@@ -85,8 +85,9 @@ pub enum Plot<'a> {
 }
 
 impl Args {
-    /// The matrix's file and the plot. Files that cannot be written are refused here, before the work.
-    pub fn files(&self) -> Result<(&Path, Option<Plot<'_>>), Failure> {
+    /// The matrix's file and the plot. A rank that `writes` refuses here, before the work, what it cannot.
+    pub fn files(&self, writes: bool) -> Result<(&Path, Option<Plot<'_>>), Failure> {
+        let check_target = |option, file| if writes { check_target(option, file) } else { Ok(()) };
         let is_svg = |path: &Path| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("svg"));
         let (matrix, plot) = match (&self.matrix, &self.plot) {
             (Some(matrix), None) => (matrix, None),

@@ -11,30 +11,31 @@ use std::path::Path;
 use std::time::Instant;
 
 use kernelsmith::krylov::{self, Hooks, Options, Progress, Solver};
-use kernelsmith::sparse::{Matrix, market};
+use kernelsmith::ranks::Ranks;
+use kernelsmith::sparse::{DistributedMatrix, market};
 use kernelsmith::{Buffer, Real};
 
 pub use args::Args;
 use args::{Plot, Precision, Precond};
 use plot::Chart;
 use status::Status;
-use summary::Summary;
+use summary::{Share, Summary};
 use system::System;
 
 use crate::report::{Failure, Report};
 
-pub fn run(args: &Args) -> Result<Report, Failure> {
-    let (matrix, plot) = args.files()?;
+pub fn run(args: &Args, ranks: &Ranks) -> Result<Report, Failure> {
+    let (matrix, plot) = args.files(ranks.is_root())?;
     if args.precond == Precond::Amg && !cfg!(feature = "amg") {
         return Err("--precond amg needs a command that was built with the feature `amg`".into());
     }
     let summary = match args.precision {
-        Precision::F32 => solve::<f32>(matrix, args)?,
-        Precision::F64 => solve::<f64>(matrix, args)?,
+        Precision::F32 => solve::<f32>(matrix, args, ranks)?,
+        Precision::F64 => solve::<f64>(matrix, args, ranks)?,
     };
     let mut report = summary.report(args);
     let chart = || Chart::new(&summary.outcome.history, summary.tolerance);
-    match plot {
+    match plot.filter(|_| ranks.is_root()) {
         None => return Ok(report),
         Some(Plot::Text) => {
             let text = chart().text();
@@ -52,8 +53,9 @@ pub fn run(args: &Args) -> Result<Report, Failure> {
     Ok(report)
 }
 
-fn solve<T: Real>(matrix: &Path, args: &Args) -> Result<Summary, Failure> {
-    let (options, device, mut status) = (args.options()?, args.device.open()?, Status::new());
+fn solve<T: Real>(matrix: &Path, args: &Args, ranks: &Ranks) -> Result<Summary, Failure> {
+    let (options, device, mut status) =
+        (args.options()?, args.device.open_on(ranks)?, Status::new(ranks.is_root()));
     if size_of::<T>() == 8 && !device.info().f64 {
         return Err(
             format!("{device} has no f64: pass --precision f32, or another --device").into()
@@ -61,17 +63,18 @@ fn solve<T: Real>(matrix: &Path, args: &Args) -> Result<Summary, Failure> {
     }
     status.show("reading");
     let start = Instant::now();
-    let System { a: csr, b, guess } = System::<T>::read(matrix, args)?;
+    let System { a: csr, b, guess } = System::<T>::read(matrix, args, ranks)?;
     let read = start.elapsed();
     let mut tolerance = options.rtol_for::<T>();
     if options.atol > 0.0 {
-        let norm = b.iter().fold(0.0, |norm: f64, value| norm.hypot(value.to_f64()));
-        tolerance = tolerance.max(options.atol / norm);
+        let mut norm = [b.iter().fold(0.0, |norm: f64, value| norm.hypot(value.to_f64()))];
+        ranks.reduce(&mut norm, f64::hypot)?;
+        tolerance = tolerance.max(options.atol / norm[0]);
     }
 
     status.show("setting up");
-    let a = Matrix::from_csr(&device, csr, args.format)?;
-    let mut x = guess.map_or_else(|| device.zeros(a.rows()), |guess| device.upload(&guess))?;
+    let a = DistributedMatrix::from_csr(ranks, &device, csr, args.format)?;
+    let mut x = guess.map_or_else(|| device.zeros(b.len()), |guess| device.upload(&guess))?;
     let on_device = device.upload(&b)?;
     drop(b);
     // A solve that is watched waits for the device more often.
@@ -86,18 +89,22 @@ fn solve<T: Real>(matrix: &Path, args: &Args) -> Result<Summary, Failure> {
 
     if let Some(file) = &args.out {
         status.show("writing");
-        market::write_vector(file, &x)?;
+        let whole = ranks.gather(&x)?.concat();
+        if ranks.is_root() {
+            market::write_vector(file, &whole)?;
+        }
     }
-    let distance = || system::distance_from_known(&x, args.constant_null_space);
+    let distance = || system::distance_from_known(&a, &x, args.constant_null_space);
     Ok(Summary {
         outcome,
         tolerance,
-        solution_error: args.rhs.is_none().then(distance),
-        rows: a.rows(),
-        entries: a.entries(),
+        solution_error: args.rhs.is_none().then(distance).transpose()?,
+        rows: a.total_rows(),
+        entries: a.total_entries(),
+        shares: Share::gather(&a)?,
         precision: T::NAME,
-        format: a.format(),
-        storage: a.describe_format()?,
+        format: a.interior().format(),
+        storage: a.interior().describe_format()?,
         device,
         times: [read, solved],
     })
@@ -115,7 +122,7 @@ struct Outcome {
 
 #[cfg_attr(not(feature = "amg"), expect(unused_variables))]
 fn iterate<T: Real>(
-    a: &Matrix<T>,
+    a: &DistributedMatrix<T>,
     b: &Buffer<T>,
     x: &mut Buffer<T>,
     options: Options,

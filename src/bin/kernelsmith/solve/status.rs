@@ -18,8 +18,8 @@ pub struct Status {
 }
 
 impl Status {
-    pub fn new() -> Self {
-        Self { terminal: io::stderr().is_terminal(), width: 0, shown: None }
+    pub fn new(shown: bool) -> Self {
+        Self { terminal: shown && io::stderr().is_terminal(), width: 0, shown: None }
     }
 
     pub fn is_seen(&self) -> bool {

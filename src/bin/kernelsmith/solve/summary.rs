@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use kernelsmith::Device;
 use kernelsmith::krylov::{Method, Preconditioning, Reason};
-use kernelsmith::sparse::Format;
+use kernelsmith::sparse::{DistributedMatrix, Format};
+use kernelsmith::{Device, Real, Result};
 use serde_json::json;
 
 use super::{Args, Outcome, Precond};
@@ -18,8 +18,10 @@ pub struct Summary {
     pub tolerance: f64,
     /// The relative distance from the solution, where that is known.
     pub solution_error: Option<f64>,
-    pub rows: usize,
-    pub entries: usize,
+    pub rows: u64,
+    pub entries: u64,
+    /// Those of all ranks, on rank 0.
+    pub shares: Vec<Share>,
     pub precision: &'static str,
     pub format: Format,
     /// The format in words.
@@ -27,6 +29,26 @@ pub struct Summary {
     pub device: Device,
     /// For reading, and from then until the solution was back on the host.
     pub times: [Duration; 2],
+}
+
+/// One rank's part of the matrix.
+#[derive(serde::Serialize)]
+pub struct Share {
+    rows: usize,
+    entries: usize,
+    /// The elements that it receives for a product.
+    halo: usize,
+}
+
+impl Share {
+    pub fn gather<T: Real>(a: &DistributedMatrix<T>) -> Result<Vec<Self>> {
+        let all = a.ranks().gather(&[[a.interior().rows(), a.own_entries(), a.halo_len()]])?;
+        Ok(all
+            .concat()
+            .into_iter()
+            .map(|[rows, entries, halo]| Self { rows, entries, halo })
+            .collect())
+    }
 }
 
 impl Summary {
@@ -77,6 +99,8 @@ impl Summary {
             "entries": self.entries,
             "precision": self.precision,
             "device": self.device.info().id(),
+            "ranks": self.shares.len(),
+            "shares": self.shares,
             "read_ms": read,
             "solve_ms": solved,
         });
@@ -97,6 +121,12 @@ impl Summary {
             line(if at == 0 { "levels" } else { "" }, level);
         }
         line("device", &self.device.to_string());
+        if self.shares.len() > 1 {
+            let most = |of: fn(&Share) -> usize| self.shares.iter().map(of).max().unwrap_or(0);
+            let (rows, entries, halo) = (most(|s| s.rows), most(|s| s.entries), most(|s| s.halo));
+            let each = format!("{rows} rows, {entries} entries and a halo of {halo}");
+            line("ranks", &format!("{}, each with at most {each}", self.shares.len()));
+        }
         line("time", &format!("{read:.1} ms to read, {solved:.1} ms to set up and solve"));
         if let Some(file) = &args.out {
             let what = if report.converged() { "" } else { ", the best x that was found" };
