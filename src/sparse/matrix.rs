@@ -229,7 +229,7 @@ impl<T: Real> Matrix<T> {
         let apart = self.layout.plan.ranges.is_some() && self.device().is_recording();
         let product = match if apart { &mut own } else { &mut *kept } {
             Some(product) => product,
-            empty => empty.insert(load()?),
+            empty => empty.insert(load()?.with_spare_groups()),
         };
         // SAFETY: the epilogue writes only `y[row]`, and the launch checks that length.
         unsafe { product.launch(Some(self), x, |args| _ = args.write(y)) }

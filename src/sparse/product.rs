@@ -8,7 +8,7 @@ use super::{Matrix, Shape, load_shaped};
 use crate::device::definition::Definition;
 use crate::device::{Arguments, Kernel};
 use crate::kernels::sparse::long_rows::{LongRows, LongRowsArgs, LongRowsConstants};
-use crate::{Buffer, Device, Error, Readable, Real, Result};
+use crate::{Buffer, Device, Error, MAX_STRIDED_GROUPS, Readable, Real, Result};
 
 /// The sparse product with one epilogue, for the matrices of one layout.
 pub(crate) struct Product<T: Real> {
@@ -85,6 +85,19 @@ impl<T: Real> Product<T> {
             no_values: device.zeros(0)?,
             source: Source::Stored(Arc::clone(layout), first_pass.transpose()?),
         })
+    }
+
+    /// Lets a large adaptive product start as many groups as it may, which evens out their finish. That
+    /// does not pay for an epilogue that leaves a sum for each group.
+    pub fn with_spare_groups(mut self) -> Self {
+        if let Source::Stored(layout, _) = &self.source
+            && layout.plan.kind == Kind::Adaptive
+            && layout.plan.width as usize > MAX_STRIDED_GROUPS
+            && layout.pattern.device().info().gpu
+        {
+            self.work = i32::MAX as u32;
+        }
+        self
     }
 
     /// Loads the epilogue alone, for a product of `rows` elements that something else computes.

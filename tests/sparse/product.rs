@@ -97,6 +97,14 @@ device_test! {
         Ok(())
     }
 
+    fn more_blocks_than_groups(device: &Device) -> Result<()> {
+        let rows = if device.info().gpu { 6000 } else { 60 };
+        let starts: Vec<usize> = (0..=rows).map(|row| 1100 * row).collect();
+        let columns: Vec<usize> = (0..1100 * rows).map(|k| k % 1100).collect();
+        let csr = Csr::from_slices(rows, 1100, &starts, &columns, &random::<f64>(columns.len(), 5))?;
+        check_product(&Matrix::with_format(device, &csr, AdaptiveCsr)?, &csr, &random(1100, 6), "a block to a row")
+    }
+
     fn vectors_of_the_wrong_length_are_refused(device: &Device) -> Result<()> {
         let a = Matrix::with_format(device, &dense::<f32>(&[&[1.0, 2.0, 3.0]]), Format::Csr)?;
         let error = a.multiply(&device.zeros(2)?, &mut device.zeros(1)?).unwrap_err();
