@@ -9,7 +9,7 @@ use super::cycle::Cycler;
 use super::fill::{Filler, relieve};
 use super::level::{Level, Piece, Sparse};
 use super::scaling::{Scale, Scaling, overflow_error, row_error};
-use super::{Aggregation, Options, Smoother};
+use super::{Aggregation, Options, Smoother, seed};
 use crate::kernels::amg::tentative::{Seed, SeedArgs};
 use crate::kernels::sparse::multiply::Accumulate;
 use crate::sparse::{Matrix, Planned, Terms};
@@ -127,7 +127,11 @@ impl<T: Real, H: Real> Hierarchy<T, H> {
             restrictor_times: Accumulate::load(device)?,
         };
         own.weigh(0, matrix)?;
-        let space = own.near_null_space(near_null, options.block_size)?;
+        let mut space = own.near_null_space(near_null, options.block_size)?;
+        if !own.symmetric && near_null.is_empty() && options.block_size == 1 {
+            let (level, sweeper) = (&mut own.levels[0], &mut own.cycler.sweeper);
+            space.values = seed::choose(level, &own.scaling, sweeper, space.values)?;
+        }
         let coarsener = Coarsener::new(device, space, options.threshold, own.symmetric)?;
         Ok((own, coarsener))
     }

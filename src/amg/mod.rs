@@ -29,6 +29,7 @@ mod level;
 mod modes;
 mod options;
 mod scaling;
+mod seed;
 mod solve;
 mod summary;
 mod sweep;
@@ -86,7 +87,8 @@ impl<T: Real> Amg<T> {
     }
 
     /// As [`new`](Self::new), with up to 8 vectors that the matrix maps to nearly zero, such as the
-    /// [`rigid_body_modes`]. Without any, they are a constant for each row of a node.
+    /// [`rigid_body_modes`]. Without any, they are a constant for each row of a node; or, for a
+    /// nonsymmetric matrix that maps it to less, the inverse of the diagonal.
     pub fn with_near_null_space(
         a: &Matrix<T>,
         options: Options,

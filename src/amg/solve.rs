@@ -8,8 +8,9 @@ use crate::sparse::{DistributedMatrix, Matrix};
 use crate::vector::Vectors;
 use crate::{Readable, Real, Result, Writable};
 
-/// Jacobi runs for this many iterations before its rate is believed.
-const TRIAL_ITERATIONS: usize = 20;
+/// Jacobi and multigrid run for this many iterations before their rates are believed.
+const JACOBI_TRIAL: usize = 20;
+const MULTIGRID_TRIAL: usize = 100;
 /// Multigrid that needs more iterations than this does not suit the matrix.
 const MOST_ITERATIONS: usize = 1000;
 
@@ -75,8 +76,8 @@ pub fn solve<T: Real>(
 
 /// As [`solve`], but with multigrid only where it pays.
 ///
-/// The solve starts with Jacobi's preconditioner. If that is too slow, it starts again with multigrid.
-/// If multigrid refuses the matrix or does not converge, it starts again with Jacobi's and stays with
+/// The solve starts with Jacobi's preconditioner. If that is too slow or breaks down, it starts again with multigrid.
+/// If multigrid refuses the matrix or stalls, it starts again with Jacobi's and stays with
 /// that. So it converges whenever Jacobi's would. The iteration limit holds for each start.
 pub fn solve_auto<T: Real>(
     a: &impl Stored<T>,
@@ -96,29 +97,43 @@ fn choose<T: Real>(
     mut progress: Watcher<'_, '_>,
 ) -> Result<Outcome> {
     let guess = x.view().to_buffer()?;
-    let mut trial = Trial::new(a, b, &options)?;
-    let mut watch = |now: Progress| {
-        progress.as_mut().map_or(Continue(()), |progress| progress(now))?;
-        trial.look(now)
+    let ranks = a.ranks().cloned().unwrap_or_default();
+    let tolerance = tolerance(a, b, &options)?;
+    // Runs until the trial ends it, and says whether that has happened.
+    let mut attempt = |x: &mut dyn Writable<T>, amg: Option<&mut Amg<T>>, mut trial: Trial| {
+        let options = krylov::Options { max_iterations: trial.max_iterations, ..options };
+        let mut watch = |now: Progress| {
+            progress.as_mut().map_or(Continue(()), |progress| progress(now))?;
+            trial.look(now)
+        };
+        let mut outcome = run(a, b, x, options, amg, Some(&mut watch))?;
+        // A rank whose own callback has cancelled has not looked.
+        let too_slow = !ranks.any(!trial.too_slow)? && outcome.report.reason == Reason::Cancelled;
+        if too_slow {
+            outcome.report.reason = Reason::Stagnation;
+        }
+        Result::Ok((outcome, too_slow))
     };
-    let first = run(a, b, x, options, None, Some(&mut watch))?;
-    // A rank whose own callback has cancelled has not looked.
-    if a.ranks().cloned().unwrap_or_default().any(!trial.too_slow)?
-        || first.report.reason != Reason::Cancelled
-    {
-        let remark = first.report.converged().then(|| "Jacobi was quick enough".into());
-        return Ok(Outcome { remark, ..first });
-    }
+
+    // Set-up and cycles cost about 150 iterations. A small system adds the many launches and waits.
+    let break_even = 150.0 + (1e7 / a.total_entries() as f64).min(400.0);
+    let trial = Trial::new(tolerance, JACOBI_TRIAL, break_even, options.max_iterations);
+    let (first, too_slow) = attempt(x, None, trial)?;
+    let slow = match (too_slow, first.report.reason) {
+        (true, _) => format!("Jacobi was slow in its first {} iterations", first.report.iterations),
+        (_, Reason::Breakdown) => "the solver broke down with Jacobi".into(),
+        (_, Reason::Converged) => return Ok(first.because("Jacobi was quick enough".into())),
+        _ => return Ok(first),
+    };
 
     x.view_mut().copy_from(&guess)?;
-    let limited =
-        krylov::Options { max_iterations: options.max_iterations.min(MOST_ITERATIONS), ..options };
-    let second = solve(a, b, x, limited, progress.as_deref_mut());
+    let most = options.max_iterations.min(MOST_ITERATIONS);
+    let trial = Trial::new(tolerance, MULTIGRID_TRIAL, most as f64, most);
+    let second = a.multigrid().and_then(|mut amg| Ok(attempt(x, Some(&mut amg), trial)?.0));
     let problem = match &second {
         Ok(outcome) => format!("multigrid ended with: {}", outcome.report.reason),
         Err(error) => error.to_string(),
     };
-    let slow = format!("Jacobi was slow in its first {} iterations", first.report.iterations);
     let kept = match second {
         Ok(outcome) if matches!(outcome.report.reason, Reason::Converged | Reason::Cancelled) => {
             return Ok(outcome.because(slow));
@@ -167,11 +182,27 @@ fn run<T: Real>(
     Ok(Outcome { report, history: solver.history().to_vec(), summary, remark: None })
 }
 
-/// Watches Jacobi's progress, and stops it once its remaining iterations would cost more than multigrid,
-/// or pass the limit.
+/// The relative residual at which a solve ends.
+fn tolerance<T: Real>(
+    a: &impl Stored<T>,
+    b: &dyn Readable<T>,
+    options: &krylov::Options,
+) -> Result<f64> {
+    let relative = options.rtol_for::<T>().max(T::EPSILON);
+    if options.atol <= 0.0 {
+        return Ok(relative);
+    }
+    let mut norm = [Vectors::<T>::new(a.device())?.l2_norm(b).get()?.to_f64()];
+    a.ranks().map_or(Ok(()), |ranks| ranks.reduce(&mut norm, f64::hypot))?;
+    Ok(relative.max(options.atol / norm[0]))
+}
+
+/// Watches a solve's rate from the iteration `start` on, and stops it once more than `bearable`
+/// iterations seem to remain.
 struct Trial {
     tolerance: f64,
-    break_even: f64,
+    start: usize,
+    bearable: f64,
     max_iterations: usize,
     /// The iterations, and the least residual until then.
     seen: Vec<(usize, f64)>,
@@ -179,31 +210,18 @@ struct Trial {
 }
 
 impl Trial {
-    fn new<T: Real>(
-        a: &impl Stored<T>,
-        b: &dyn Readable<T>,
-        options: &krylov::Options,
-    ) -> Result<Self> {
-        let mut tolerance = options.rtol_for::<T>().max(T::EPSILON);
-        if options.atol > 0.0 {
-            let mut norm = [Vectors::<T>::new(a.device())?.l2_norm(b).get()?.to_f64()];
-            a.ranks().map_or(Ok(()), |ranks| ranks.reduce(&mut norm, f64::hypot))?;
-            tolerance = tolerance.max(options.atol / norm[0]);
-        }
-        // Set-up and cycles cost about 150 iterations. A small system adds the many launches and waits.
-        let break_even = 150.0 + (1e7 / a.total_entries() as f64).min(400.0);
-        let max_iterations = options.max_iterations;
-        Ok(Self { tolerance, break_even, max_iterations, seen: Vec::new(), too_slow: false })
+    fn new(tolerance: f64, start: usize, bearable: f64, max_iterations: usize) -> Self {
+        Self { tolerance, start, bearable, max_iterations, seen: Vec::new(), too_slow: false }
     }
 
     fn look(&mut self, now: Progress) -> ControlFlow<()> {
         let least = self.seen.last().map_or(now.residual, |last| last.1.min(now.residual));
         self.seen.push((now.iterations, least));
         let halfway = self.seen.iter().rfind(|seen| 2 * seen.0 <= now.iterations);
-        if let Some(&(then, before)) = halfway.filter(|_| now.iterations >= TRIAL_ITERATIONS) {
+        if let Some(&(then, before)) = halfway.filter(|_| now.iterations >= self.start) {
             let rate = (before / least).ln() / (now.iterations - then) as f64;
             let allowed = self.max_iterations.saturating_sub(now.iterations) as f64;
-            self.too_slow = (least / self.tolerance).ln() > rate * self.break_even.min(allowed);
+            self.too_slow = (least / self.tolerance).ln() > rate * self.bearable.min(allowed);
         }
         if self.too_slow { Break(()) } else { Continue(()) }
     }

@@ -7,7 +7,7 @@ use kernelsmith::krylov::{Method, Options, Preconditioning, Progress, Reason, So
 use kernelsmith::sparse::Csr;
 use kernelsmith::{Device, Result, device_test};
 
-use crate::problems::model;
+use crate::problems::{grid, model};
 use crate::support::{System, mapped, refusal, square, upload};
 
 /// Solves with `auto`, which must converge wherever Jacobi does, and then says whether it did.
@@ -64,6 +64,27 @@ device_test! {
         assert!(outcome.remark.as_ref().unwrap().contains("row 10000"), "{outcome:?}");
         let (a, b) = (upload::<f64>(device, &a)?, device.zeros(10_002)?);
         assert!(refusal(solve(&a, &b, &mut device.zeros(10_002)?, Options::default(), None)).contains("row 10000"));
+        Ok(())
+    }
+
+    /// Central differences at a cell Peclet number of 10.
+    fn returns_to_jacobi_where_multigrid_stalls(device: &Device) -> Result<()> {
+        let a = grid(50, true, |cell, other| if other < cell { 6.0 } else { -4.0 });
+        let mut system = System::consistent(&a, 1e-8);
+        system.options.max_iterations = 3000;
+        let outcome = at_least_as_jacobi(device, &system)?;
+        assert!(outcome.report.converged() && outcome.summary.is_none(), "{outcome:?}");
+        assert!(outcome.remark.as_ref().unwrap().contains("multigrid ended with"), "{outcome:?}");
+        Ok(())
+    }
+
+    fn keeps_the_better_result_where_neither_converges(device: &Device) -> Result<()> {
+        let a = model("5:64");
+        let mut system = System::ones(&a, 1e-18);
+        system.options.max_iterations = 60;
+        let outcome = at_least_as_jacobi(device, &system)?;
+        assert!(!outcome.report.converged() && outcome.report.residual < 1e-10, "{outcome:?}");
+        assert!(outcome.remark.as_ref().unwrap().contains("Jacobi did no better"), "{outcome:?}");
         Ok(())
     }
 

@@ -31,7 +31,7 @@ device_test! {
 
     fn anisotropy_and_jumps_take_at_most_50(device: &Device) -> Result<()> {
         let means: [fn(f64, f64) -> f64; 2] = [|a, b| (a + b) / 2.0, |a, b| 2.0 * a * b / (a + b)];
-        let problems = [[0, 1].map(|axis| anisotropic(256, axis)), means.map(|mean| checkerboard(256, mean))];
+        let problems = [[0, 1].map(|axis| anisotropic(256, axis)), means.map(|mean| checkerboard(256, true, mean))];
         for (index, a) in problems.as_flattened().iter().enumerate() {
             let iterations = System::ones(a, 1e-6).iterations::<f64>(device, Options::default())?;
             assert!(iterations <= 50, "problem {index}: {iterations}");
@@ -69,6 +69,13 @@ device_test! {
                 assert!(iterations <= most, "{a:?} by {method}: {iterations}");
             }
         }
+        Ok(())
+    }
+
+    fn scaled_columns_converge(device: &Device) -> Result<()> {
+        let a = mapped(&model("5:64"), |_, j, value| value * [1.0, 100.0][(j % 64 / 8 + j / 512) % 2]);
+        let iterations = System::ones(&a, 1e-8).by(Method::Gmres).iterations::<f64>(device, Options::default())?;
+        assert!(iterations <= 40, "{iterations}");
         Ok(())
     }
 

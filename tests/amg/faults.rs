@@ -6,7 +6,7 @@ use kernelsmith::sparse::{Csr, Matrix};
 use kernelsmith::{Device, Readable, Real, Result, device_test};
 
 use crate::hierarchy::check_galerkin;
-use crate::problems::{grid, model, random};
+use crate::problems::{checkerboard, grid, model, random};
 use crate::support::{System, Triplets, apply, dot, mapped, noise, refusal, square, upload};
 
 device_test! {
@@ -117,6 +117,16 @@ device_test! {
                 assert!(iterations <= 22, "{a:?} in {precision:?}: {iterations}");
             }
         }
+        Ok(())
+    }
+
+    fn a_pure_neumann_problem_with_jumps_converges(device: &Device) -> Result<()> {
+        let a = checkerboard(96, false, |a, b| 2.0 * a * b / (a + b));
+        let mut b = noise(a.rows(), 1);
+        let mean = b.iter().sum::<f64>() / b.len() as f64;
+        b.iter_mut().for_each(|b| *b -= mean);
+        let iterations = System::new(&a, b, 1e-6).iterations::<f64>(device, Options::default())?;
+        assert!(iterations <= 28, "{iterations}");
         Ok(())
     }
 

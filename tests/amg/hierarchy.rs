@@ -6,7 +6,7 @@ use kernelsmith::sparse::{Format, Matrix};
 use kernelsmith::{Device, Real, Result, device_test};
 
 use crate::problems::{model, random, truss};
-use crate::support::{apply, dot, mapped, noise, product, refusal, transpose, upload};
+use crate::support::{apply, dot, mapped, noise, product, refusal, square, transpose, upload};
 
 /// Checks that each coarse matrix is R A P, to this much of the sum of its terms' magnitudes.
 pub fn check_galerkin<T: Real>(amg: &Amg<T>, tolerance: f64) -> Result<()> {
@@ -51,6 +51,32 @@ device_test! {
                 check_galerkin(&amg, 20.0 * rounding::<T>(precision))?;
             }
         }
+        Ok(())
+    }
+
+    /// P = T - weight inv(D) A T. A coupling of `sign` between all 5 rows of a node sets the radius.
+    fn the_prolongator_weight_follows_the_spectral_radius(device: &Device, #[values(-1.0, 1.0)] sign: f64) -> Result<()> {
+        let pairs = (0..900 * 5).map(|at| (at / 5, at / 25 * 5 + at % 5));
+        let cliques = pairs.map(|(i, j)| (i, j, 50.0 * if i != j { sign } else { 2.5 - 1.5 * sign }));
+        let matrix = upload::<f64>(device, &square(900, &model("5:30").triplets().chain(cliques).collect()))?;
+        let level = |aggregation| Amg::new(&matrix, Options { aggregation, threshold: 0.0, ..Options::default() })?.level(0);
+        let (plain, smoothed) = (level(Aggregation::Plain)?, level(Aggregation::Smoothed)?);
+        let diagonal: Vec<f64> = plain.matrix.triplets().filter(|t| t.0 == t.1).map(|t| t.2).collect();
+        let jacobi = mapped(&plain.matrix, |i, _, value| value / diagonal[i]);
+
+        let mut power = noise(900, 1);
+        for _ in 0..100 {
+            power = jacobi.multiply(&power)?;
+        }
+        let next = jacobi.multiply(&power)?;
+        let radius = (dot(&next, &next) / dot(&power, &power)).sqrt();
+        let (t, p) = (plain.prolongator.unwrap(), smoothed.prolongator.unwrap());
+        let coarse = noise(t.cols(), 2);
+        let (before, after) = (t.multiply(&coarse)?, p.multiply(&coarse)?);
+        let step = jacobi.multiply(&before)?;
+        let weight = (dot(&before, &step) - dot(&after, &step)) / dot(&step, &step);
+        assert!((weight * radius / (4.0 / 3.0) - 1.0).abs() < 0.1, "{weight} for {radius}");
+        assert_eq!(radius > 4.0, sign > 0.0);
         Ok(())
     }
 

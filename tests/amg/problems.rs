@@ -36,12 +36,12 @@ pub fn anisotropic(n: usize, axis: usize) -> Csr<f64> {
 }
 
 /// Eight by eight squares that conduct 1 and 1e6 in turn. `mean` couples two cells.
-pub fn checkerboard(n: usize, mean: fn(f64, f64) -> f64) -> Csr<f64> {
+pub fn checkerboard(n: usize, walls: bool, mean: fn(f64, f64) -> f64) -> Csr<f64> {
     let conductivity = |cell: [isize; 2]| {
         let [x, y] = cell.map(|at| at.clamp(0, n as isize - 1) as usize * 8 / n);
         if (x + y) % 2 == 0 { 1.0 } else { 1e6 }
     };
-    grid(n, true, |cell, other| mean(conductivity(cell), conductivity(other)))
+    grid(n, walls, |cell, other| mean(conductivity(cell), conductivity(other)))
 }
 
 /// Diffusion with an upwind flow along x.
