@@ -6,6 +6,8 @@
 mod amg;
 mod check;
 mod inspect;
+#[cfg(all(feature = "krylov", feature = "host"))]
+mod krylov;
 #[cfg(all(feature = "lbm", feature = "host"))]
 mod lbm;
 #[cfg(feature = "sparse")]
