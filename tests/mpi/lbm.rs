@@ -88,6 +88,23 @@ fn every_pattern_gives_one_ranks_bits_on_host() {
     });
 }
 
+#[cfg(all(feature = "lbm-aos", feature = "lbm-lists", feature = "lbm-z-fastest"))]
+#[test]
+fn so_does_every_layout() {
+    use kernelsmith::lbm::{Dispatch, Layout, Order};
+
+    on_ranks(&[3], |ranks| {
+        for (pattern, layout) in [(Pattern::Aa, Layout::Aos), (Pattern::Sss, Layout::Soa)] {
+            for (order, dispatch) in [(Order::X, Dispatch::List), (Order::Z, Dispatch::Domain)] {
+                let mut setup = Cavity.setup(D3Q19, Bgk, F32);
+                (setup.size[2], setup.pattern) = (29, Some(pattern));
+                (setup.layout, setup.order, setup.dispatch) = (layout, order, dispatch);
+                compare(ranks, &host(), setup).unwrap();
+            }
+        }
+    });
+}
+
 /// With 13 layers, a rank may have just its halo's depth. With 47, it has an interior.
 #[rstest]
 fn small_tiles_give_one_ranks_bits(
@@ -95,7 +112,7 @@ fn small_tiles_give_one_ranks_bits(
     #[values((Bgk, F32, Tunnel), (Regularized, F16, Periodic))] variant: (Collision, Storage, Flow),
 ) {
     let (collision, storage, flow) = variant;
-    let Some(device) = devices(backend).pop() else { return };
+    let Some(device) = devices(backend).into_iter().max_by_key(|it| it.info().gpu) else { return };
     // One rank goes first, and leaves the others its compiled kernels.
     on_ranks(if device.info().gpu { &[2, 3] } else { &[1, 2, 3, 4] }, |ranks| {
         for layers in [13, 47] {
