@@ -23,6 +23,8 @@ pub fn mpirun(ranks: usize) -> Command {
         ("odls_base_sigkill_timeout", "0"),
     ];
     command.envs(settings.map(|(name, value)| (format!("OMPI_MCA_{name}"), value)));
+    // Or else `mpirun` itself loads every OpenCL driver, before it hands its environment on.
+    command.env("HWLOC_COMPONENTS", "-opencl");
     command
 }
 
