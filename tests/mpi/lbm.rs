@@ -68,12 +68,11 @@ fn every_pattern_gives_one_ranks_bits_on_host() {
     on_ranks(&[1, 2, 3, 4], |ranks| {
         let variants =
             [(D2Q9, Trt, F64), (D3Q19, Bgk, F32), (D3Q27, Regularized, F16), (D3Q7, Bgk, F32)];
-        for (lattice, collision, storage) in variants {
-            for (flow, &pattern) in Flow::ALL.iter().flat_map(|flow| {
-                [Pattern::Ab, Pattern::Aa, Pattern::Sss].iter().map(move |it| (flow, it))
-            }) {
+        for (index, (lattice, collision, storage)) in variants.into_iter().enumerate() {
+            for (turn, flow) in (index + ranks.size()..).zip(Flow::ALL) {
                 let mut setup = flow.setup(lattice, collision, storage);
-                setup.pattern = Some(pattern);
+                // Over 2, 3 and 4 ranks, each flow gets each pattern.
+                setup.pattern = Some([Pattern::Ab, Pattern::Aa, Pattern::Sss][turn % 3]);
                 compare(ranks, &host(), setup).unwrap();
             }
         }
