@@ -2,10 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use kernelsmith::lbm::Collision::{Bgk, Regularized};
 use kernelsmith::lbm::Storage::{F16, F32, F64};
 use kernelsmith::lbm::{Boundary, Cell, Lattice, Pattern, Setup, Simulation};
 use kernelsmith::{Device, Result};
+use rayon::prelude::*;
 
 use crate::support::Table;
 
@@ -75,30 +75,32 @@ impl Case {
 }
 
 pub fn f16(device: &Device) -> Result<()> {
-    let header = ["Flow, cells across     ", "Collision  ", "f32", "f16, ab", "f16, fused"];
-    let table = Table::new("The velocity's difference from f64, relative, in the 2-norm", &header);
+    let header = ["Flow, cells across     ", "f32", "f16, ab", "f16, fused"];
+    let table =
+        Table::new("BGK: the velocity's difference from f64, relative, in the 2-norm", &header);
     let cases = [
         Case::vortex(64),
         Case::vortex(256),
         Case::channel(32),
         Case::channel(128),
         Case::cavity(64, 100.0),
-        Case::cavity(192, 1000.0),
+        Case::cavity(128, 1000.0),
     ];
-    for (case, collision) in cases.iter().flat_map(|case| [(case, Bgk), (case, Regularized)]) {
+    let row = |case: &Case| -> Result<Vec<String>> {
         let run = |storage, pattern| {
             let mut setup = case.setup.clone();
-            (setup.collision, setup.storage, setup.pattern) = (collision, storage, Some(pattern));
+            (setup.storage, setup.pattern) = (storage, Some(pattern));
             case.velocities(device, setup)
         };
         let exact = run(F64, Pattern::Ab)?;
-        let mut row = vec![case.name.clone(), collision.to_string()];
+        let mut row = vec![case.name.clone()];
         for (storage, pattern) in [(F32, Pattern::Ab), (F16, Pattern::Ab), (F16, Pattern::Fused)] {
             let miss: f64 =
                 run(storage, pattern)?.iter().zip(&exact).map(|(a, b)| (a - b).powi(2)).sum();
             row.push(format!("{:.1e}", (miss / exact.iter().map(|b| b * b).sum::<f64>()).sqrt()));
         }
-        table.row(&row);
-    }
+        Ok(row)
+    };
+    cases.par_iter().map(row).collect::<Result<Vec<_>>>()?.iter().for_each(|row| table.row(row));
     Ok(())
 }

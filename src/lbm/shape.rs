@@ -81,11 +81,7 @@ impl Shape {
         };
         let in_rows = setup.layout == Layout::Soa && setup.order == Order::X;
         if in_rows {
-            let [sectors, lines] = [SECTOR, CACHE_LINE]
-                .map(|bytes| extent[0].next_multiple_of(bytes / setup.storage.bytes()));
-            // The patterns that are chosen for their memory stay as small as they can.
-            let roomy = matches!(pattern, Pattern::Ab | Pattern::Sss) && 8 * lines <= 9 * extent[0];
-            extent[0] = if roomy { lines } else { sectors };
+            pad(scheme, &mut extent, size[1]);
         }
 
         let ([x, y, z], fields) = (extent, scheme.fields());
@@ -223,6 +219,24 @@ impl Shape {
         let mut map = header(self.size, [i32::MAX as usize; 3], stride, fields, moments, false);
         map.extend((0..fields).flat_map(|field| [(field * self.area()) as i64, 0, 0, 0]));
         map
+    }
+}
+
+/// Lengthens the rows of a structure of arrays, or adds some, so that a GPU's accesses are aligned.
+fn pad(scheme: Scheme<'_>, [pitch, rows, _]: &mut [usize; 3], ny: usize) {
+    let [sector, line] = [SECTOR, CACHE_LINE].map(|bytes| bytes / scheme.setup.storage.bytes());
+    let lines = pitch.next_multiple_of(line);
+    match scheme.pattern {
+        // A ghost cell in a line of its own is dear. So short rows follow without a gap, and only layers align.
+        Pattern::Sss if scheme.device.gpu && *pitch < 64 * line => {
+            let spare = (*rows - ny..=ny / 8).find(|spare| (spare * *pitch).is_multiple_of(line));
+            *rows = spare.map_or(*rows, |spare| ny + spare);
+        }
+        // The patterns that are chosen for their memory stay as small as they can.
+        pattern if pattern != Pattern::Aa && !scheme.moments && 8 * lines <= 9 * *pitch => {
+            *pitch = lines
+        }
+        _ => *pitch = pitch.next_multiple_of(sector),
     }
 }
 

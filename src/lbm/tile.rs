@@ -8,8 +8,8 @@ use crate::{Error, Result};
 pub(super) const MAX_STEPS: usize = 8;
 /// Every pass ends on the multiples of this step, whatever its length.
 pub(super) const COMMON_STEP: u64 = 24;
-/// Below this many cells a grid cannot keep a GPU's tiles busy.
-const LEAST_CELLS: usize = 1 << 20;
+/// Below this many cells, or twice as many in two dimensions, a grid cannot keep a GPU's tiles busy.
+const LEAST_CELLS: usize = 1 << 18;
 
 /// The columns that one group of the fused kernel marches along the last axis. Only `steps` can
 /// change a result, and only in `f16`, which rounds once a pass.
@@ -48,7 +48,7 @@ impl Tile {
         let sets = 1 + usize::from(self.double_buffered);
         // A cell, and a packet's room for its word.
         let cell = ((scheme.fields() + 2) * storage.bytes()).div_ceil(storage.real().bytes());
-        sets * scheme.table.lateral() * (self.threads() + 1)
+        sets * scheme.table.lateral() * self.threads()
             + usize::from(self.inbox) * cell * self.threads()
     }
 
@@ -62,7 +62,8 @@ impl Tile {
     /// Whether the fused pattern beats one step a pass.
     pub(super) fn pays(scheme: Scheme<'_>) -> bool {
         let size = scheme.setup.size;
-        size.iter().fold(1usize, |cells, &side| cells.saturating_mul(side)) >= LEAST_CELLS
+        size.iter().fold(1usize, |cells, &side| cells.saturating_mul(side))
+            >= LEAST_CELLS << usize::from(scheme.table.planar)
             && Self::choose(scheme, scheme.table.swap(size)).is_ok()
     }
 
@@ -118,6 +119,7 @@ impl Tile {
             (..=19, Storage::F32, false) if plain && roomy => (4, 38, 13),
             (..=19, _, false) => (3, 36, 14),
             (..=19, Storage::F32, true) if plain => (3, 32, 20),
+            (..=19, Storage::F32, true) => (3, 32, 16),
             (..=19, Storage::F16, true) if plain => (2, 36, 24),
             (..=19, _, true) => (2, 36, 17),
             (_, Storage::F64, false) => (2, 34, 7),

@@ -85,6 +85,13 @@ device_test! {
         check(device, &setup, &expected(&setup))
     }
 
+    fn a_tile_wider_than_a_warp_beside_a_ghost_column_in_its_own_sector(device: &Device) -> Result<()> {
+        let mut setup = Cavity.setup(D3Q7, Bgk, F32);
+        (setup.size, setup.pattern) = ([72, 4, 3], Some(Pattern::Fused));
+        setup.tile = Some(Tile { width: 34, height: 4, ..small_tile(D3Q7, 2, true) });
+        check(device, &setup, &expected(&setup))
+    }
+
     fn long_rows_where_none_needs_compiling(
         device: &Device,
         #[values((D2Q9, [291, 9, 1]), (D2Q9, [32, 9, 1]), (D3Q19, [67, 5, 9]))] grid: (Lattice, [usize; 3]),

@@ -54,7 +54,7 @@ device_test! {
         }
         let (collision, storage, flow) = variant;
         let mut setup = flow.setup(D3Q19, collision, storage);
-        setup.size = [163, 67, 101];
+        setup.size = if collision == Bgk { [160, 67, 101] } else { [163, 67, 101] };
         if flow != Periodic {
             let ball = |[x, y, z]: [f64; 3]| (x - 71.3).hypot(y - 32.1).hypot(z - 45.4) < 7.7;
             setup.geometry = Some(Arc::new(Surface(ball)));

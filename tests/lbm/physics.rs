@@ -4,7 +4,9 @@ use std::f64::consts::{PI, TAU};
 
 use kernelsmith::lbm::Collision::{Bgk, Regularized, Trt};
 use kernelsmith::lbm::Lattice::{D2Q9, D3Q7, D3Q19};
-use kernelsmith::lbm::{Boundary, Cell, Collision, Lattice, Setup, Simulation, Storage, Velocity};
+use kernelsmith::lbm::{
+    Boundary, Cell, Collision, Lattice, Setup, Simulation, Storage, Surface, Velocity,
+};
 use kernelsmith::{Device, Result, device_test};
 
 use crate::cases::{Flow, compiles, started};
@@ -178,7 +180,7 @@ device_test! {
 
     fn the_cavity_matches_ghia(
         device: &Device,
-        #[values((Bgk, 100), (Trt, 100), (Regularized, 100), (Bgk, 1000), (Regularized, 1000))] case: (Collision, u32),
+        #[values((Bgk, 100), (Trt, 100), (Regularized, 100), (Bgk, 1000), (Trt, 1000), (Regularized, 1000))] case: (Collision, u32),
     ) -> Result<()> {
         if is_quick(device) && (device.info().gpu || case != (Regularized, 1000)) {
             let limit = if case.1 == 100 { 0.015 } else { 0.03 };
@@ -213,6 +215,22 @@ device_test! {
             println!("{simulation:?}: {drift:e}");
             assert!(drift.abs() < 10.0 * precision.1, "{drift:e}");
         }
+        Ok(())
+    }
+
+    fn curved_walls_leak_little_mass(device: &Device) -> Result<()> {
+        if !is_quick(device) {
+            return Ok(());
+        }
+        let mut setup = exact_setup(D2Q9, [32, 32, 1], 0.8, Trt);
+        setup.geometry = Some(std::sync::Arc::new(Surface(|[x, y, _]: [f64; 3]| (x - 15.3).hypot(y - 16.4) < 6.2)));
+        setup.acceleration = [4e-5, 1e-5, 0.0];
+        let mut simulation = Simulation::new(device, setup)?;
+        simulation.advance(5000)?;
+        let totals = simulation.totals()?;
+        let leak = (totals.mass / totals.cells as f64 - 1.0) / 5000.0;
+        println!("{leak:e} of the mass in each step, at speeds up to {}", totals.max_speed);
+        assert!(leak.abs() < 2e-6 && totals.max_speed > 0.01, "{leak:e}");
         Ok(())
     }
 

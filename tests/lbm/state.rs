@@ -2,13 +2,15 @@
 
 use kernelsmith::lbm::Collision::{Bgk, Regularized, Trt};
 use kernelsmith::lbm::Lattice::{D2Q9, D3Q7, D3Q19};
-use kernelsmith::lbm::Storage::{F16, F32};
+use kernelsmith::lbm::Storage::{F16, F32, F64};
 use kernelsmith::lbm::{Collision, Lattice, Pattern, Plan, Setup, Simulation, Storage, Velocity};
 use kernelsmith::testing::{Tolerance, assert_close};
 use kernelsmith::{Device, Result, device_test};
 
 use crate::cases::Flow::{Cavity, Periodic, Tunnel};
 use crate::cases::{Flow, STEPS, assert_matches, compiles, expected, runs, small_tile, started};
+
+use crate::physics::is_quick;
 
 type Variant = (Lattice, Collision, Storage, Pattern, Flow);
 
@@ -68,6 +70,15 @@ device_test! {
         let (first, second) = (run(Pattern::Ab)?, run(if compiles(device) { Pattern::Fused } else { Pattern::Aa })?);
         assert!(first.fields()? == second.fields()?);
         assert_eq!(first.totals()?, second.totals()?);
+        Ok(())
+    }
+
+    fn one_step_patterns_agree_bit_for_bit(device: &Device) -> Result<()> {
+        for (collision, storage) in [(Trt, F64), (Regularized, F16)].into_iter().filter(|_| is_quick(device)) {
+            let run = |pattern| finished(device, &setup((D2Q9, collision, storage, pattern, Tunnel)))?.fields();
+            let first = run(Pattern::Ab)?;
+            assert!(first == run(Pattern::Aa)? && first == run(Pattern::Sss)?);
+        }
         Ok(())
     }
 
