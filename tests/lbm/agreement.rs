@@ -3,7 +3,7 @@
 use kernelsmith::lbm::Collision::{Bgk, Regularized, Trt};
 use kernelsmith::lbm::Lattice::{D2Q9, D3Q7, D3Q19, D3Q27};
 use kernelsmith::lbm::Storage::{F16, F32, F64};
-use kernelsmith::lbm::{Collision, Lattice, Pattern, Storage, Tile};
+use kernelsmith::lbm::{Boundary, Collision, Lattice, Pattern, Storage, Tile};
 use kernelsmith::{Device, Result, device_test};
 
 use crate::cases::Flow::{Cavity, Periodic, Tunnel};
@@ -89,6 +89,17 @@ device_test! {
         let mut setup = Cavity.setup(D3Q7, Bgk, F32);
         (setup.size, setup.pattern) = ([72, 4, 3], Some(Pattern::Fused));
         setup.tile = Some(Tile { width: 34, height: 4, ..small_tile(D3Q7, 2, true) });
+        check(device, &setup, &expected(&setup))
+    }
+
+    fn a_sealed_curved_wall(
+        device: &Device,
+        #[values(Pattern::Aa, Pattern::Fused)] pattern: Pattern,
+    ) -> Result<()> {
+        let mut setup = Tunnel.setup(D2Q9, Bgk, F32);
+        setup.faces[..2].fill([Boundary::Periodic, Boundary::Periodic]);
+        setup.seal_curved_walls = true;
+        (setup.pattern, setup.tile) = (Some(pattern), Some(small_tile(D2Q9, 2, true)));
         check(device, &setup, &expected(&setup))
     }
 
