@@ -153,23 +153,30 @@ impl Backend for OpenCl {
     unsafe fn fill(&self, to: Span, pattern: &[u8]) -> Result<()> {
         // The driver takes only patterns as long as one of OpenCL C's types.
         let period = 1 << pattern.len().trailing_zeros().min(7);
-        if pattern.chunks(period).all(|chunk| chunk == &pattern[..period]) {
-            let pattern = pattern.as_ptr().cast();
-            return enqueue!(
+        // NVIDIA's driver hangs on a fill of 2 GiB or more.
+        const LONGEST: usize = 1 << 30;
+        let mut done = if pattern.chunks(period).all(|chunk| chunk == &pattern[..period]) {
+            let (pattern, bytes) = (pattern.as_ptr().cast(), to.bytes.min(LONGEST));
+            enqueue!(
                 self.queue,
-                clEnqueueFillBuffer(to.handle as _, pattern, period, to.offset, to.bytes)
-            );
-        }
-        // Any other is written once, and then doubled.
-        let mut done = pattern.len();
-        // SAFETY: all spans lie inside `to`, and each copy's source ends where its target starts.
-        unsafe {
-            self.write(Span { bytes: done, ..to }, pattern)?;
-            while done < to.bytes {
-                let bytes = done.min(to.bytes - done);
-                self.copy(Span { bytes, ..to }, Span { offset: to.offset + done, bytes, ..to })?;
-                done += bytes;
-            }
+                clEnqueueFillBuffer(to.handle as _, pattern, period, to.offset, bytes)
+            )?;
+            bytes
+        } else {
+            // SAFETY: the span lies inside `to`.
+            unsafe { self.write(Span { bytes: pattern.len(), ..to }, pattern)? };
+            pattern.len()
+        };
+        // What is there is doubled, and then repeated.
+        let mut piece = done;
+        while done < to.bytes {
+            piece = if done <= LONGEST { done } else { piece };
+            let bytes = piece.min(to.bytes - done);
+            // SAFETY: both spans lie inside `to`, and the source ends before the target starts.
+            unsafe {
+                self.copy(Span { bytes, ..to }, Span { offset: to.offset + done, bytes, ..to })?
+            };
+            done += bytes;
         }
         Ok(())
     }
