@@ -80,11 +80,10 @@ pub fn f16(device: &Device) -> Result<()> {
         Table::new("BGK: the velocity's difference from f64, relative, in the 2-norm", &header);
     let cases = [
         Case::vortex(64),
-        Case::vortex(256),
+        Case::vortex(128),
         Case::channel(32),
-        Case::channel(128),
+        Case::channel(64),
         Case::cavity(64, 100.0),
-        Case::cavity(128, 1000.0),
     ];
     let row = |case: &Case| -> Result<Vec<String>> {
         let run = |storage, pattern| {
@@ -95,6 +94,9 @@ pub fn f16(device: &Device) -> Result<()> {
         let exact = run(F64, Pattern::Ab)?;
         let mut row = vec![case.name.clone()];
         for (storage, pattern) in [(F32, Pattern::Ab), (F16, Pattern::Ab), (F16, Pattern::Fused)] {
+            if pattern == Pattern::Fused && !device.info().gpu {
+                break;
+            }
             let miss: f64 =
                 run(storage, pattern)?.iter().zip(&exact).map(|(a, b)| (a - b).powi(2)).sum();
             row.push(format!("{:.1e}", (miss / exact.iter().map(|b| b * b).sum::<f64>()).sqrt()));

@@ -19,8 +19,7 @@ struct Peer(Child);
 
 impl Peer {
     fn start(device: &Device, setup: &Setup, pattern: &str) -> Result<Self> {
-        let mut command =
-            Command::new(std::env::var("LBMPY_PYTHON").unwrap_or_else(|_| "python3".to_owned()));
+        let mut command = python();
         command.args([
             SCRIPT,
             pattern,
@@ -43,11 +42,17 @@ impl Peer {
     }
 }
 
+fn python() -> Command {
+    Command::new(std::env::var("LBMPY_PYTHON").unwrap_or_else(|_| "python3".to_owned()))
+}
+
 fn failed() -> Error {
     Error::Invalid(format!("{SCRIPT} failed; it needs `pip install lbmpy`"))
 }
 
 pub fn compare(device: &Device) -> Result<()> {
+    // The first import compiles a module, and several at once spoil it.
+    python().args(["-c", "import lbmpy"]).status().map_err(|_| failed())?;
     let mut cases = Vec::new();
     for (lattice, q, storage) in
         [(D3Q19, 19, F32), (D3Q19, 19, F64), (D2Q9, 9, F32), (D3Q27, 27, F32)]

@@ -33,7 +33,7 @@ fn main() -> Result<()> {
         ("lattices", device.info().gpu, lattices),
         ("tiles", device.info().gpu, tiles),
         ("lbmpy", !device.info().gpu, lbmpy::compare),
-        ("f16", device.info().gpu, accuracy::f16),
+        ("f16", true, accuracy::f16),
     ];
     let mut chosen = parts.iter().filter(|(name, suits, _)| *suits && wanted(name));
     chosen.try_for_each(|(_, _, part)| part(&device))
