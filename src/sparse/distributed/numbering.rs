@@ -72,6 +72,7 @@ impl Numbering {
     }
 
     #[inline]
+    #[cfg(feature = "amg")]
     pub fn global(&self, local: u32) -> u64 {
         let ghost = (local as usize).checked_sub(self.count());
         ghost.map_or(self.own().start + u64::from(local), |ghost| self.ghosts[ghost])
