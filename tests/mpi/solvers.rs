@@ -179,7 +179,7 @@ fn check_hard_multigrid(on: (&Ranks, &Device)) -> Result<()> {
     let usual = amg::Options::default();
     let mut tiny = model("5:40");
     tiny.values_mut().iter_mut().for_each(|value| *value *= -1e-90);
-    let jumps = checkerboard(64, |a, b| 2.0 * a * b / (a + b));
+    let jumps = checkerboard(64, true, |a, b| 2.0 * a * b / (a + b));
     let neumann = grid(48, false, |_, _| 1.0);
     for whole in [
         model("5:7"),
