@@ -40,6 +40,7 @@ impl Shape {
     }
 
     /// For a kernel that one group runs.
+    #[cfg(feature = "krylov")]
     pub fn single(device: &Device) -> Self {
         Self::with_items(device, 1, 256, 256)
     }
