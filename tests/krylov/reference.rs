@@ -57,8 +57,9 @@ pub fn residuals(method: Method, a: &Csr<f64>, jacobi: bool, b: &[f64], rtol: f6
         }
         _ => {
             // Modified Gram-Schmidt, twice, and Givens rotations.
-            let unit = |x: &[f64]| x.iter().map(|element| element / norm(x)).collect::<Vec<f64>>();
-            let (mut basis, mut rotations, mut left) = (vec![unit(b)], Vec::new(), norm(b));
+            let mut left = norm(b);
+            let first: Vec<f64> = b.iter().map(|element| element / left).collect();
+            let (mut basis, mut rotations) = (vec![first], Vec::new());
             loop {
                 let (mut w, mut h) = (a(&m(&basis[basis.len() - 1])), vec![0.0; basis.len()]);
                 for (i, v) in basis.iter().enumerate().chain(basis.iter().enumerate()) {
