@@ -47,7 +47,7 @@ fn python() -> Command {
 }
 
 fn failed() -> Error {
-    Error::Invalid(format!("{SCRIPT} failed; it needs `pip install lbmpy`"))
+    Error::Invalid(format!("{SCRIPT} failed; it needs `pip install lbmpy py-cpuinfo`"))
 }
 
 pub fn compare(device: &Device) -> Result<()> {
