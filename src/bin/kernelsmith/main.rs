@@ -8,6 +8,8 @@ mod check;
 mod demo;
 mod devices;
 #[cfg(feature = "flow")]
+mod example;
+#[cfg(feature = "flow")]
 mod flow;
 mod inspect;
 mod launch;
@@ -43,6 +45,9 @@ enum Command {
     /// Run a flow from a case file, to forces, pictures and VTK files.
     #[cfg(feature = "flow")]
     Flow(flow::Args),
+    /// List the example flow cases, or write one into this folder.
+    #[cfg(feature = "flow")]
+    Example(example::Args),
     /// Run kernels that were built from specs, check their results, and show their files.
     #[cfg(feature = "vector")]
     Demo(demo::Args),
@@ -103,6 +108,8 @@ fn run(command: &Command, ranks: &Ranks) -> Result<Report, Failure> {
     match command {
         #[cfg(feature = "flow")]
         Command::Flow(args) => flow::run(args, ranks),
+        #[cfg(feature = "flow")]
+        Command::Example(args) => example::run(args),
         #[cfg(feature = "vector")]
         Command::Demo(args) => demo::run(args),
         #[cfg(feature = "vector")]
