@@ -45,12 +45,21 @@ pub fn run(args: &Args) -> Result<Report, Failure> {
         text += &format!("  {what:<32} {result:>12.5e}   expected {expected:>12.5e}   {verdict}\n");
         results.push(json!({ "name": what, "result": result, "expected": expected }));
     }
-    text += &format!("\nThe build rendered them as .cl and .hip files, in\n  {}", files.display());
+    // `cargo install` removes its build.
+    let files = files.is_dir().then(|| files.display().to_string());
+    text += &match &files {
+        Some(files) => format!("\nThe build rendered them as .cl and .hip files, in\n  {files}"),
+        None => {
+            "\nThe rendered files went with the build's folder. To see some, run `kernelsmith new \
+                 hello`, and in there `cargo build` and `kernelsmith inspect`."
+                .to_owned()
+        }
+    };
     let json = json!({
         "device": device.info().id(),
         "results": results,
         "correct": success,
-        "directory": files.display().to_string(),
+        "directory": files,
     });
     Ok(Report { json, text, success })
 }

@@ -105,8 +105,9 @@ impl Source {
         // A JSON string is also one in TOML.
         let key = |key: &str, value: &str| format!("{key} = {}", Value::from(value));
         let own = Path::new(env!("CARGO_MANIFEST_DIR"));
-        // `cargo package` leaves this file, so it marks a copy that came from a registry.
-        let published = own.join("Cargo.toml.orig").is_file();
+        // `cargo package` leaves the first file, and Cargo the second in what it has downloaded.
+        let published =
+            ["Cargo.toml.orig", ".cargo-ok"].iter().all(|file| own.join(file).is_file());
         if let Some(url) = &self.git {
             return Ok(key("git", url));
         }
