@@ -29,7 +29,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::metadata=specs={}/kernel-specs", std::env::var("CARGO_MANIFEST_DIR")?);
     println!("cargo::rerun-if-changed=build.rs");
     #[cfg(feature = "vector")]
-    codegen::Builder::new("kernel-specs").library("kernel-specs").backends(&backends).generate()?;
+    {
+        // No name at all would bring the warning that is meant for outside crates.
+        let backends = if backends.is_empty() { "none" } else { &backends };
+        codegen::Builder::new("kernel-specs")
+            .library("kernel-specs")
+            .backends(backends)
+            .generate()?;
+    }
     #[cfg(feature = "cli")]
     list_library()?;
     Ok(())
