@@ -1,7 +1,41 @@
 //! Write a GPU kernel once, in a TOML spec, and launch it through typed Rust on OpenCL, HIP, CUDA or
 //! the CPU.
+//!
+//! A build script calls [`codegen::generate`] on a folder of specs, and the crate takes in the launchers
+//! with [`include_kernels!`]. They run on a [`Device`], over its [`Buffer`]s. The kernel library is built
+//! the same way:
+//!
+//! ```
+//! # #[cfg(feature = "vector")] {
+//! use kernelsmith::{Device, vector::Vectors};
+//!
+//! let device = Device::best()?;
+//! let x = device.upload(&[3.0f32, 4.0])?;
+//! assert_eq!(Vectors::new(&device)?.dot(&x, &x).get()?, 25.0);
+//! # }
+//! # Ok::<(), kernelsmith::Error>(())
+//! ```
+//!
+//! | Module, and its Cargo feature | What it has |
+//! | --- | --- |
+//! | [`codegen`] | the generator, for build scripts |
+//! | [`vector`] | reductions, element-wise operations and prefix sums |
+//! | [`sparse`] | sparse matrices, their products, and Matrix Market files |
+//! | [`krylov`] | CG, BiCGStab and GMRES |
+//! | [`amg`] | algebraic multigrid |
+//! | [`lbm`] | lattice Boltzmann, in lattice units |
+//! | [`flow`] | flows in SI units, from a case to forces and pictures |
+//!
+//! The back ends are the features `host`, `opencl` and `hip`. The manual is the folder `docs/` of the
+//! crate's source; start with `first-kernel.md`.
 
-#![warn(missing_docs)]
+#![deny(missing_docs)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+// Pages link to the items of other features.
+#![cfg_attr(
+    not(all(feature = "codegen", feature = "amg", feature = "flow", feature = "mpi")),
+    allow(rustdoc::broken_intra_doc_links)
+)]
 
 // Generated launchers name this crate as outside crates do.
 extern crate self as kernelsmith;

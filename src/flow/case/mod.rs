@@ -87,23 +87,30 @@ pub struct Fluid {
 /// An axis of the domain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[allow(missing_docs)]
 pub enum Axis {
+    /// The first.
     X,
+    /// The second.
     Y,
+    /// The third, in three dimensions.
     Z,
 }
 
 /// One of the domain's faces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[allow(missing_docs)]
 pub enum Side {
+    /// At x = 0.
     XMin,
+    /// At the highest x.
     XMax,
+    /// At y = 0.
     YMin,
+    /// At the highest y.
     YMax,
+    /// At z = 0.
     ZMin,
+    /// At the highest z.
     ZMax,
 }
 
