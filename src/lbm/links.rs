@@ -259,7 +259,7 @@ impl<'a> Window<'a> {
             }
         }
         rule.level_densities(self.table);
-        rule.sealed = rule.is_curved() && self.setup.is_sealed();
+
         Ok(rule)
     }
 

@@ -18,8 +18,6 @@ pub(super) struct Rule {
     pub slip: u32,
     /// For each of those, the population that arrives times 8, plus the axes along which it moves on.
     pub routes: [u32; MAX_Q],
-    /// Whether the cell makes up for the mass that its curved walls leak.
-    pub sealed: bool,
     /// The steps until moving walls have their full speed.
     pub ramp: u64,
     /// The density of each open link, beyond that at rest.
@@ -67,9 +65,7 @@ impl Rule {
 
     /// Its integers and its numbers, with densities in the kernels' `unit`.
     pub fn encode(&self, table: &Table, unit: f64) -> (Vec<u32>, Vec<f64>) {
-        let kinds = u32::from(self.is_moving())
-            | u32::from(self.is_curved()) << 1
-            | u32::from(self.sealed) << 2;
+        let kinds = u32::from(self.is_moving()) | u32::from(self.is_curved()) << 1;
         let integers =
             [&[self.cut, self.open, self.slip, kinds], &self.routes[..table.q()]].concat();
         let mut numbers = vec![1.0 / self.ramp.max(1) as f64, unit * self.target, self.settling];

@@ -28,9 +28,6 @@ pub struct Setup {
     pub geometry: Option<Arc<dyn Geometry>>,
     /// The rule on each body of the geometry, from number 1 on; one wall at rest by default.
     pub bodies: Vec<Boundary>,
-    /// Whether curved walls conserve mass exactly, which makes them first-order accurate. Off by default, and
-    /// of no effect if a `Density` or an `Outlet` holds the mass.
-    pub seal_curved_walls: bool,
     /// Whether to keep the lists that [`Simulation::forces`](super::Simulation::forces) needs.
     pub measure_forces: bool,
     /// Layers of higher viscosity; none by default.
@@ -80,7 +77,6 @@ impl Setup {
             faces: std::array::from_fn(|_| [Boundary::Periodic, Boundary::Periodic]),
             geometry: None,
             bodies: vec![Boundary::Wall],
-            seal_curved_walls: false,
             measure_forces: false,
             sponges: Vec::new(),
             acceleration: [0.0; 3],
@@ -108,13 +104,6 @@ impl Setup {
     /// Whether any link can be cut.
     pub(super) fn has_walls(&self) -> bool {
         self.geometry.is_some() || !(0..3).all(|axis| self.is_periodic(axis))
-    }
-
-    /// Whether cells make up for what their curved walls leak.
-    pub(super) fn is_sealed(&self) -> bool {
-        let mut all = self.faces.as_flattened().iter().chain(&self.bodies);
-        self.seal_curved_walls
-            && !all.any(|it| matches!(it, Boundary::Density(_) | Boundary::Outlet { .. }))
     }
 
     pub(super) fn has_carrier(&self) -> bool {

@@ -92,17 +92,6 @@ device_test! {
         check(device, &setup, &expected(&setup))
     }
 
-    fn a_sealed_curved_wall(
-        device: &Device,
-        #[values(Pattern::Aa, Pattern::Fused)] pattern: Pattern,
-    ) -> Result<()> {
-        let mut setup = Tunnel.setup(D2Q9, Bgk, F32);
-        setup.faces[..2].fill([Boundary::Periodic, Boundary::Periodic]);
-        setup.seal_curved_walls = true;
-        (setup.pattern, setup.tile) = (Some(pattern), Some(small_tile(D2Q9, 2, true)));
-        check(device, &setup, &expected(&setup))
-    }
-
     fn long_rows_where_none_needs_compiling(
         device: &Device,
         #[values((D2Q9, [291, 9, 1]), (D2Q9, [32, 9, 1]), (D3Q19, [67, 5, 9]))] grid: (Lattice, [usize; 3]),

@@ -276,7 +276,6 @@ impl Reference {
         for (index, cell) in self.cells().enumerate() {
             let Some(flow) = self.flow(cell) else { continue };
             let (before, after) = self.collide(cell, flow);
-            let mut gain = 0.0;
             for (i, &c) in self.c.iter().enumerate() {
                 let (boundary, q, body) = match self.target(cell, c) {
                     Target::Boundary(boundary, q, body) => (boundary, q, body),
@@ -299,7 +298,6 @@ impl Reference {
                         let t = ((self.step + 1) as f64 / *ramp as f64).min(1.0);
                         let wall = velocity.at([0, 1, 2].map(|a| centre(cell)[a] + q * real(c)[a]));
                         let push = t * t * (3.0 - 2.0 * t) * 6.0 * self.w[i] * dot(real(c), wall);
-                        gain += push;
                         bounced - push / (2.0 * q).max(1.0)
                     }
                     Boundary::Density(density) | Boundary::Outlet { density, .. } => {
@@ -311,15 +309,10 @@ impl Reference {
                     }
                     _ => bounced,
                 };
-                gain += next[index][back] - after[i];
                 if body > 0 {
                     let exchanged = after[i] + next[index][back] - 2.0 * self.w[i];
                     (0..3).for_each(|a| forces[usize::from(body) - 1][a] += exchanged * real(c)[a]);
                 }
-            }
-            // The cell's walls then return as much mass as halfway ones would.
-            if self.setup.seal_curved_walls {
-                next[index][self.c.len() / 2] -= gain;
             }
         }
         (self.f, self.forces) = (next, forces);
