@@ -3,7 +3,7 @@
 use kernelsmith::lbm::Collision::{Bgk, Regularized, Trt};
 use kernelsmith::lbm::Lattice::{D2Q9, D3Q7, D3Q19, D3Q27};
 use kernelsmith::lbm::Storage::{F16, F32, F64};
-use kernelsmith::lbm::{Boundary, Collision, Lattice, Pattern, Storage, Tile};
+use kernelsmith::lbm::{Collision, Lattice, Pattern, Storage, Tile};
 use kernelsmith::{Device, Result, device_test};
 
 use crate::cases::Flow::{Cavity, Periodic, Tunnel};

@@ -236,6 +236,20 @@ device_test! {
         Ok(())
     }
 
+    fn changes_below_the_last_bit_of_f16_add_up(device: &Device) -> Result<()> {
+        if !is_quick(device) {
+            return Ok(());
+        }
+        let mut setup = Setup::new(D2Q9, [3, 2, 1], 0.7);
+        (setup.storage, setup.acceleration) = (Storage::F16, [2e-6, 0.0, 0.0]);
+        let mut simulation = Simulation::new(device, setup)?;
+        // In the end, a step adds a tenth of that bit.
+        simulation.advance(10_000)?;
+        let speed = simulation.fields()?.velocity[0][0];
+        assert!((speed / 0.02 - 1.0).abs() < 0.01, "{speed}");
+        Ok(())
+    }
+
     fn a_tiny_force_survives_f32(device: &Device) -> Result<()> {
         let mut setup = Setup::new(D2Q9, [3, 2, 1], 0.7);
         setup.acceleration = [1e-12, 0.0, 0.0];
