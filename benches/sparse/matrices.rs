@@ -33,7 +33,7 @@ pub fn by_name(name: &str) -> Result<Csr<f64>> {
     }
 }
 
-fn assemble(rows: usize, entries: impl Fn(usize, &mut Triplets) + Sync) -> Result<Csr<f64>> {
+pub fn assemble(rows: usize, entries: impl Fn(usize, &mut Triplets) + Sync) -> Result<Csr<f64>> {
     let piece = |mut triplets, row| {
         entries(row, &mut triplets);
         triplets
