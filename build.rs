@@ -6,12 +6,15 @@
 #[allow(dead_code, unused_imports, reason = "the library uses the rest")]
 mod library {
     pub mod codegen;
+    pub mod draft;
     pub mod formula;
     pub mod limits;
     pub mod scalar;
+    pub mod switch;
+    pub mod sync;
 }
 #[cfg(feature = "vector")]
-use library::{codegen, formula, limits, scalar};
+use library::{codegen, draft, formula, limits, scalar, switch, sync};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let enabled = [

@@ -45,6 +45,7 @@ pub mod amg;
 #[cfg(feature = "codegen")]
 pub mod codegen;
 pub mod device;
+mod draft;
 mod element;
 mod error;
 #[doc(hidden)]
@@ -63,6 +64,8 @@ pub mod ranks;
 mod scalar;
 #[cfg(feature = "sparse")]
 pub mod sparse;
+mod switch;
+mod sync;
 pub mod testing;
 #[cfg(feature = "vector")]
 pub mod vector;

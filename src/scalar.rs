@@ -49,6 +49,11 @@ impl ScalarType {
         Self::ALL.into_iter().find(|scalar| scalar.name == name)
     }
 
+    /// The type that OpenCL C calls so.
+    pub fn named_in_c(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|scalar| scalar.c_name == name)
+    }
+
     /// `value` as a C literal of this type, or nothing if the type cannot hold it.
     pub fn literal(self, value: Number) -> Option<String> {
         match (self.class, value) {
@@ -87,6 +92,11 @@ impl ScalarType {
             false => format!("{value}{suffix}"),
         })
     }
+}
+
+/// The line through which a device's compiler learns a constant's value.
+pub(crate) fn define_constant(name: &str, literal: &str) -> String {
+    format!("#define KS_VALUE_{name} ({literal})\n")
 }
 
 #[cfg(test)]

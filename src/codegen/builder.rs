@@ -146,6 +146,7 @@ impl Builder {
 
     /// Renders the specs without Cargo and with every feature on, into `out`, which it takes for its
     /// own. If the back ends include `host`, the C++ compiler checks each variant.
+    #[doc(hidden)]
     pub fn check(&self, out: &Path) -> Checked {
         let inputs = self.inputs();
         let target = Target { package: "check".to_owned(), host: true, opencl: true, hip: true };

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::{Diagnostic, Place};
+use crate::draft;
+use crate::sync::lock;
 
 /// The most lines in a spec or a template.
 pub(crate) const MAX_LINES: usize = 60_000;
@@ -70,7 +72,7 @@ impl Inputs {
 
     /// A whole file. `wanted_at` is the line that names it.
     pub fn read(&self, path: &Path, wanted_at: Option<&Place>) -> Result<Snippet, Diagnostic> {
-        let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut read = lock(&self.read);
         if let Some(snippet) = read.get(path) {
             return Ok(snippet.clone());
         }
@@ -97,7 +99,7 @@ impl Inputs {
 
     /// Every file that was read, in order.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.read.lock().unwrap_or_else(PoisonError::into_inner).keys().cloned().collect()
+        lock(&self.read).keys().cloned().collect()
     }
 }
 
@@ -136,10 +138,8 @@ pub(crate) fn write_all(
     for (name, text) in files {
         let path = folder.join(name);
         if fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
-            let beside = folder.join(format!("{name}.new"));
             fs::create_dir_all(path.parent().unwrap_or(folder))
-                .and_then(|()| fs::write(&beside, text))
-                .and_then(|()| fs::rename(&beside, &path))
+                .and_then(|()| draft::replace(&path, false, |file| file.write_all(text.as_bytes())))
                 .map_err(|error| Diagnostic::io(&path, &error))?;
         }
         written.insert(path);

@@ -15,6 +15,7 @@ mod files;
 mod host;
 mod includes;
 mod output;
+mod parallel;
 mod render;
 mod shared_structs;
 mod signature;
@@ -24,9 +25,13 @@ mod text;
 mod variants;
 mod wrapped;
 
-pub use builder::{Builder, Checked, CheckedVariant};
+pub use builder::Builder;
+#[doc(hidden)]
+pub use builder::{Checked, CheckedVariant};
 pub use diagnostic::{Diagnostic, Error, Place};
 pub use handlebars;
+#[doc(hidden)]
+pub use spec::is_rust_keyword;
 
 /// Generates the kernels of every spec below `specs`. Call it from a build script:
 ///

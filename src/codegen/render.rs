@@ -1,23 +1,19 @@
 //! From the specs to every variant's text: the steps in order, with no output written.
 
-use std::num::NonZero;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
-
 use super::assemble::Assembler;
 use super::dialect::{self, Translation};
 use super::features::Features;
 use super::files::Inputs;
+use super::parallel::in_parallel;
 use super::signature::Signature;
 use super::spec::{Constant, Spec};
 use super::template::{Custom, Parser, Renderer};
 use super::variants::{self, Absent, MAX_VARIANTS, Variant};
 use super::{Diagnostic, Place, wrapped};
+use crate::scalar::define_constant;
 
 /// The variants that one thread renders at a time, with one Handlebars registry.
 const BATCH: usize = 8;
-/// Unoptimised Handlebars needs about this much stack at the deepest nesting allowed.
-const STACK: usize = 64 << 20;
 
 /// A kernel with its variants.
 pub(crate) struct Rendered<'a> {
@@ -41,11 +37,7 @@ impl Rendered<'_> {
 
     pub fn example_preamble(&self) -> String {
         let define = |constant: &Constant| {
-            format!(
-                "#define KS_VALUE_{} ({})\n",
-                constant.name.text,
-                constant.example.as_deref().unwrap_or("1")
-            )
+            define_constant(&constant.name.text, constant.example.as_deref().unwrap_or("1"))
         };
         self.signature.constants.iter().map(|(constant, _)| define(constant)).collect()
     }
@@ -113,8 +105,8 @@ pub(crate) fn render(
         (0..kernel.variants.len()).step_by(BATCH).map(move |first| (index, first))
     });
     let batches: Vec<(usize, usize)> = batches.collect();
-    let outcomes = in_parallel(batches.len(), |batch| {
-        let (kernel, first) = (&kernels[batches[batch].0], batches[batch].1);
+    let outcomes = in_parallel(&batches, |&(index, first)| {
+        let kernel = &kernels[index];
         let mut renderer = Renderer::new(kernel.signature.spec, inputs, &parser, helpers);
         let variants = first..kernel.variants.len().min(first + BATCH);
         variants.map(|variant| program(kernel, variant, inputs, &mut renderer)).collect::<Vec<_>>()
@@ -176,33 +168,4 @@ fn program(
         names.map(|name| name.text.as_str()).collect::<Vec<&str>>().join(".")
     );
     Ok(Program { variant: index, label, stem, numbers, translation, places })
-}
-
-/// `work(0)` to `work(count - 1)`, in order.
-fn in_parallel<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let jobs = std::env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse::<NonZero<usize>>().ok());
-    let threads =
-        jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get).min(count);
-    let next = AtomicUsize::new(0);
-    let worker = || -> Vec<(usize, T)> {
-        std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
-            .take_while(|&job| job < count)
-            .map(|job| (job, work(job)))
-            .collect()
-    };
-    let mut done: Vec<(usize, T)> = thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, worker).ok();
-        let workers: Vec<thread::ScopedJoinHandle<'_, Vec<(usize, T)>>> =
-            (0..threads).filter_map(spawn).collect();
-        workers
-            .into_iter()
-            .flat_map(|handle| {
-                handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-            .collect()
-    });
-    // Anything is left only if no thread could start.
-    done.extend(worker());
-    done.sort_by_key(|(job, _)| *job);
-    done.into_iter().map(|(_, outcome)| outcome).collect()
 }

@@ -119,7 +119,7 @@ impl<'a> Signature<'a> {
     fn unknown_type(&self, name: &Named) -> Diagnostic {
         let (text, lane) = (&name.text, split_lanes(&name.text).0);
         let c_lane = text.trim_end_matches(|c: char| c.is_ascii_digit());
-        if let Some(scalar) = ScalarType::ALL.iter().find(|scalar| scalar.c_name == c_lane) {
+        if let Some(scalar) = ScalarType::named_in_c(c_lane) {
             let lanes = Some(&text[c_lane.len()..])
                 .filter(|lanes| !lanes.is_empty())
                 .map(|lanes| format!("x{lanes}"));

@@ -21,15 +21,15 @@ pub(crate) fn tidy(lines: Vec<Line>, mut depth: usize) -> Vec<Line> {
     let mut tidied: Vec<Line> = Vec::with_capacity(lines.len());
     // The depth at each open `#if`, for its `#else` to start from.
     let mut conditionals: Vec<usize> = Vec::new();
-    let (mut in_comment, mut in_macro, mut unfinished) = (false, false, false);
+    let (mut scanner, mut unfinished) = (Scanner::default(), false);
     for mut line in lines {
         let text = line.text.trim_start();
-        if text.is_empty() && !in_macro && tidied.last().is_none_or(|last| last.text.is_empty()) {
+        let (was_in_comment, continued) =
+            (scanner.inside == Inside::BlockComment, scanner.continued);
+        if text.is_empty() && !continued && tidied.last().is_none_or(|last| last.text.is_empty()) {
             continue;
         }
-        let (was_in_comment, continued) = (in_comment, in_macro);
-        let code = code_of(text, &mut in_comment);
-        in_macro = text.ends_with('\\');
+        let code = scanner.pass(text);
         let mut indent = depth;
         if continued || text.is_empty() {
             tidied.push(line);
@@ -67,22 +67,54 @@ fn balanced(code: &str) -> bool {
     code.matches('(').count() == code.matches(')').count()
 }
 
-/// A line without its comments, strings and characters.
-fn code_of(line: &str, in_comment: &mut bool) -> String {
-    let mut code = String::with_capacity(line.len());
-    let mut chars = line.chars().peekable();
-    while let Some(c) = chars.next() {
-        match c {
-            _ if *in_comment => *in_comment = !(c == '*' && chars.next_if_eq(&'/').is_some()),
-            '/' if chars.peek() == Some(&'/') => break,
-            '/' if chars.next_if_eq(&'*').is_some() => *in_comment = true,
-            '"' | '\'' => {
-                while let Some(inner) = chars.next().filter(|&inner| inner != c) {
-                    chars.next_if(|_| inner == '\\');
-                }
-            }
-            _ => code.push(c),
-        }
+/// Follows comments, literals and continuation lines, from one line to the next.
+#[derive(Default)]
+pub(crate) struct Scanner {
+    inside: Inside,
+    continued: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Inside {
+    #[default]
+    Code,
+    BlockComment,
+    LineComment,
+    Literal(char),
+}
+
+impl Scanner {
+    /// Whether a directive may stand before the next line.
+    pub fn between_lines(&self) -> bool {
+        !self.continued && self.inside == Inside::Code
     }
-    code.trim().to_owned()
+
+    /// Moves past a line, and gives it without its comments, strings and characters.
+    pub fn pass(&mut self, line: &str) -> String {
+        let mut code = String::with_capacity(line.len());
+        let mut chars = line.chars().peekable();
+        while let Some(c) = chars.next() {
+            match (self.inside, c) {
+                (Inside::Code, '/') if chars.next_if_eq(&'*').is_some() => {
+                    self.inside = Inside::BlockComment
+                }
+                (Inside::Code, '/') if chars.next_if_eq(&'/').is_some() => {
+                    self.inside = Inside::LineComment
+                }
+                (Inside::Code, '"' | '\'') => self.inside = Inside::Literal(c),
+                (Inside::Code, _) => code.push(c),
+                (Inside::BlockComment, '*') if chars.next_if_eq(&'/').is_some() => {
+                    self.inside = Inside::Code
+                }
+                (Inside::Literal(quote), _) if c == quote => self.inside = Inside::Code,
+                (Inside::Literal(_), '\\') => drop(chars.next()),
+                _ => {}
+            }
+        }
+        self.continued = line.trim_end().ends_with('\\');
+        if !self.continued && self.inside != Inside::BlockComment {
+            self.inside = Inside::Code;
+        }
+        code.trim().to_owned()
+    }
 }

@@ -7,9 +7,12 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
+use arrayvec::ArrayVec;
+
 use super::DeviceInfo;
 use super::definition::Variant;
-use crate::Result;
+use crate::limits::PARAMETERS;
+use crate::{Error, Result};
 
 /// A device's driver, with its queue.
 pub(crate) trait Backend: Any + Send + Sync {
@@ -162,7 +165,62 @@ pub(crate) struct Source<'a> {
 /// A recorded step. Its sequence keeps the memory alive.
 #[derive(Clone)]
 pub(crate) enum Command {
-    Launch(super::sequence::Launch),
+    Launch(Launch),
     Copy { from: Span, to: Span },
     Fill { to: Span, pattern: Box<[u8]> },
+}
+
+/// A recorded launch, with its own copy of the values.
+#[derive(Clone)]
+pub(crate) struct Launch {
+    pub program: Arc<dyn Program>,
+    pub grid: Grid,
+    params: Box<[Frozen]>,
+    pub call: Call,
+}
+
+#[derive(Clone)]
+enum Frozen {
+    Value(Box<[u8]>),
+    Buffer(Span),
+    Local { offset: u32, bytes: u32 },
+}
+
+impl Launch {
+    pub fn new(program: &Arc<dyn Program>, grid: Grid, params: &[Param<'_>], call: Call) -> Self {
+        let params = params.iter().map(|param| match *param {
+            Param::Value(bytes) => Frozen::Value(bytes.into()),
+            Param::Buffer(span) => Frozen::Buffer(span),
+            Param::Local { offset, bytes } => Frozen::Local { offset, bytes },
+        });
+        Self { program: Arc::clone(program), grid, params: params.collect(), call }
+    }
+
+    /// The parameters, as [`Program::launch`] takes them.
+    pub fn params(&self) -> ArrayVec<Param<'_>, PARAMETERS> {
+        let params = self.params.iter().map(|param| match *param {
+            Frozen::Value(ref bytes) => Param::Value(bytes),
+            Frozen::Buffer(span) => Param::Buffer(span),
+            Frozen::Local { offset, bytes } => Param::Local { offset, bytes },
+        });
+        params.collect()
+    }
+}
+
+/// What a profile says of one launch, besides its time.
+#[derive(Clone, Copy)]
+pub(crate) struct Call {
+    pub kernel: &'static str,
+    pub variant: &'static [&'static str],
+    pub bytes: u64,
+}
+
+/// Refuses to wrap more `bytes` than there is `room` for.
+pub(super) fn check_room(bytes: usize, room: usize) -> Result<()> {
+    match bytes <= room {
+        true => Ok(()),
+        false => {
+            Err(Error::Invalid(format!("cannot wrap {bytes} bytes: the memory holds only {room}")))
+        }
+    }
 }

@@ -4,13 +4,16 @@
 //! checksum and appears by a rename, so a reader sees a whole entry or none. Every failure counts
 //! as a miss.
 
+use std::env;
 use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
-use std::{env, io, process};
 
 use sha2::{Digest, Sha256};
+
+use crate::draft;
 
 /// The bytes that the entries may take. Past it, those unused for longest go.
 const LIMIT: u64 = 512 << 20;
@@ -94,13 +97,10 @@ impl Entry {
         static WRITTEN: AtomicU64 = AtomicU64::new(0);
         let count = WRITTEN.fetch_add(1, Ordering::Relaxed);
         let Some(folder) = self.path.parent() else { return };
-        let draft = self.path.with_extension(format!("{}-{count}.tmp", process::id()));
-        let stored = fs::create_dir_all(folder)
-            .and_then(|()| fs::write(&draft, [&self.checksum(program), program].concat()))
-            .and_then(|()| fs::rename(&draft, &self.path));
-        if stored.is_err() {
-            let _ = fs::remove_file(&draft);
-        }
+        let write = |file: &mut dyn Write| {
+            file.write_all(&self.checksum(program)).and_then(|()| file.write_all(program))
+        };
+        let _ = fs::create_dir_all(folder).and_then(|()| draft::replace(&self.path, false, write));
         if count.is_multiple_of(TRIM_EVERY) {
             let _ = trim(folder, LIMIT);
         }
@@ -110,9 +110,12 @@ impl Entry {
 /// Removes the oldest entries and drafts until the rest fit `limit`. Other files are left alone.
 fn trim(folder: &Path, limit: u64) -> io::Result<()> {
     let is_key = |stem: &str| stem.len() == 64 && stem.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_ours = |name: &str| {
+        name.starts_with(draft::PREFIX) || name.strip_suffix(".bin").is_some_and(is_key)
+    };
     let mut files: Vec<_> = fs::read_dir(folder)?
         .flatten()
-        .filter(|file| file.file_name().to_string_lossy().split('.').next().is_some_and(is_key))
+        .filter(|file| is_ours(&file.file_name().to_string_lossy()))
         .filter_map(|file| {
             let found = file.metadata().ok()?;
             Some((found.modified().ok()?, found.len(), file.path()))

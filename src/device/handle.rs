@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ptr::from_ref;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::DeviceInfo;
@@ -12,6 +12,7 @@ use super::backend::{Backend, Program, Source};
 use super::definition::Definition;
 use super::profile::Profiler;
 use crate::Result;
+use crate::sync::lock;
 
 /// Past this many compiled programs, a device forgets them.
 const KEPT_PROGRAMS: usize = 2048;
@@ -78,7 +79,7 @@ impl Device {
     }
 
     pub(super) fn winners(&self) -> MutexGuard<'_, HashMap<String, String>> {
-        self.0.winners.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.winners)
     }
 
     /// Its name and limits.
@@ -133,14 +134,14 @@ impl Device {
         let addresses = [from_ref(definition).addr(), from_ref(source.variant).addr()];
         let key = (addresses, source.constants.concat());
         let slot = {
-            let mut programs = self.0.programs.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut programs = lock(&self.0.programs);
             if programs.len() >= KEPT_PROGRAMS {
                 // Launchers hold their own programs, which outlive this.
                 programs.clear();
             }
             Arc::clone(programs.entry(key).or_default())
         };
-        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = lock(&slot);
         match &*slot {
             Some(program) => Ok(Arc::clone(program)),
             None => Ok(Arc::clone(slot.insert(self.backend().load(source)?))),

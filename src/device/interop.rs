@@ -8,7 +8,7 @@
 use std::any::Any;
 use std::ffi::c_void;
 
-use super::backend::{Backend, Memory};
+use super::backend::{Backend, Memory, check_room};
 #[cfg(feature = "hip")]
 use super::hip::{self, Hip, Vendor};
 #[cfg(feature = "opencl")]
@@ -77,7 +77,8 @@ pub unsafe fn from_hip_stream(stream: *mut c_void) -> Result<Device> {
 /// The handles of an `opencl` device.
 #[cfg(feature = "opencl")]
 pub fn opencl_handles(device: &Device) -> Result<OpenClHandles> {
-    Ok(backend::<OpenCl>(device, "opencl")?.handles())
+    let [context, device, queue] = backend::<OpenCl>(device, "opencl")?.handles();
+    Ok(OpenClHandles { context, device, queue })
 }
 
 /// The handles of a `hip` device.
@@ -164,14 +165,4 @@ fn wrap<T: Element>(
     let bytes = len.saturating_mul(size_of::<T>());
     check_room(bytes, isize::MAX as usize)?;
     Ok(Buffer::new(Allocation::adopt(device, borrow(bytes)?, bytes)))
-}
-
-/// Refuses to wrap more `bytes` than there is `room` for.
-pub(super) fn check_room(bytes: usize, room: usize) -> Result<()> {
-    match bytes <= room {
-        true => Ok(()),
-        false => {
-            Err(Error::Invalid(format!("cannot wrap {bytes} bytes: the memory holds only {room}")))
-        }
-    }
 }

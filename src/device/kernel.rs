@@ -1,6 +1,6 @@
 //! Loading one variant of a kernel on a device.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::sync::Arc;
 
 use super::arguments::Entry;
@@ -9,7 +9,7 @@ use super::definition::{Definition, Pattern, Variant};
 use super::plan::{Layout, Plan};
 use super::{Arguments, BackendKind, Device, DeviceInfo, grid};
 use crate::Result;
-use crate::scalar::Number;
+use crate::scalar::{Number, define_constant};
 
 /// A variant that is ready to launch: the untyped core of a generated launcher. Use it where the
 /// kernel or its types are known only at run time.
@@ -178,7 +178,7 @@ impl<'a> Constants<'a> {
             let number = layout.number(bytes).ok_or_else(wrong)?;
             let literal =
                 layout.scalar.and_then(|scalar| scalar.literal(number)).ok_or_else(wrong)?;
-            let _ = writeln!(all.preamble, "#define KS_VALUE_{} ({literal})", constant.name);
+            all.preamble += &define_constant(constant.name, &literal);
             all.bytes.push(bytes);
             all.numbers.push(number);
         }

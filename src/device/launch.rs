@@ -3,14 +3,11 @@
 use arrayvec::ArrayVec;
 
 use super::arguments::{Entry, MAX_PARAMS, Operand};
-use super::backend::{Command, Grid, Param};
+use super::backend::{Call, Command, Grid, Launch, Param};
 use super::definition::{Access, Count, Len};
 use super::kernel::Loaded;
 use super::plan::{Argument, Bound, GROUP_SIZE, GROUPS, Passing, Slots};
-use super::profile::Call;
-use super::sequence::Launch;
 use super::{Arguments, Kernel, grid};
-
 use crate::{Error, Result};
 
 /// Local memory is aligned for its elements, and to no more than the largest vector.

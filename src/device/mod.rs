@@ -46,6 +46,7 @@ pub use handle::{Device, MemoryUse};
 pub(crate) use host::share_processors;
 pub use info::{BackendKind, DeviceInfo};
 pub use kernel::Kernel;
+pub(crate) use profile::SETTING as PROFILE_SETTING;
 pub use profile::{KernelProfile, Profile};
 pub use sequence::Sequence;
 pub use tune::{Candidate, Tuning};

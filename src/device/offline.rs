@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use crate::scalar::{Number, ScalarType, define_constant};
 use crate::{Error, Result};
 
 /// One variant's text.
@@ -31,6 +32,12 @@ impl Input<'_> {
             all
         })
     }
+}
+
+/// The line of a preamble that gives a constant this value, if its type, such as `uint`, can hold it.
+pub fn constant(name: &str, c_type: &str, value: &str) -> Option<String> {
+    let number = value.parse().map(Number::Integer).or_else(|_| value.parse().map(Number::Float));
+    Some(define_constant(name, &ScalarType::named_in_c(c_type)?.literal(number.ok()?)?))
 }
 
 /// What a kernel needs of a GPU.

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::Device;
-use super::backend::Mark;
+use super::backend::{Call, Mark};
 use crate::Result;
+use crate::sync::lock;
 
 /// The environment variable that turns profiling on for every device.
-const SETTING: &str = "KERNELSMITH_PROFILE";
+pub(crate) const SETTING: &str = "KERNELSMITH_PROFILE";
 /// The launches whose times are collected together, so that the host seldom waits for the device.
 const BATCH: usize = 256;
 
@@ -63,14 +64,6 @@ impl fmt::Display for Profile {
     }
 }
 
-/// What a profile says of one launch, besides its time.
-#[derive(Clone, Copy)]
-pub(super) struct Call {
-    pub kernel: &'static str,
-    pub variant: &'static [&'static str],
-    pub bytes: u64,
-}
-
 /// A device's switch and tallies.
 pub(super) struct Profiler {
     on: AtomicBool,
@@ -98,8 +91,7 @@ impl Tally {
 
 impl Profiler {
     pub fn new() -> Self {
-        let on = std::env::var_os(SETTING).is_some_and(|value| !value.is_empty() && value != "0");
-        Self { on: on.into(), tally: Mutex::default() }
+        Self { on: crate::switch::is_on(SETTING).into(), tally: Mutex::default() }
     }
 
     #[inline]
@@ -108,7 +100,7 @@ impl Profiler {
     }
 
     fn tally(&self) -> MutexGuard<'_, Tally> {
-        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.tally)
     }
 
     fn take(&self) -> Result<Profile> {

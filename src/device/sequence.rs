@@ -4,12 +4,8 @@ use std::cell::RefCell;
 use std::fmt;
 use std::sync::Arc;
 
-use arrayvec::ArrayVec;
-
 use super::Device;
-use super::arguments::MAX_PARAMS;
-use super::backend::{Command, Graph, Grid, Param, Program, Span};
-use super::profile::Call;
+use super::backend::{Command, Graph};
 use super::region::Allocation;
 use crate::{Error, Result};
 
@@ -166,47 +162,5 @@ impl Sequence {
 impl fmt::Debug for Sequence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Sequence({} commands on {})", self.len(), self.recording.device)
-    }
-}
-
-/// A recorded launch, with its own copy of the values.
-#[derive(Clone)]
-pub(crate) struct Launch {
-    pub program: Arc<dyn Program>,
-    pub grid: Grid,
-    params: Box<[Frozen]>,
-    call: Call,
-}
-
-#[derive(Clone)]
-enum Frozen {
-    Value(Box<[u8]>),
-    Buffer(Span),
-    Local { offset: u32, bytes: u32 },
-}
-
-impl Launch {
-    pub(super) fn new(
-        program: &Arc<dyn Program>,
-        grid: Grid,
-        params: &[Param<'_>],
-        call: Call,
-    ) -> Self {
-        let params = params.iter().map(|param| match *param {
-            Param::Value(bytes) => Frozen::Value(bytes.into()),
-            Param::Buffer(span) => Frozen::Buffer(span),
-            Param::Local { offset, bytes } => Frozen::Local { offset, bytes },
-        });
-        Self { program: Arc::clone(program), grid, params: params.collect(), call }
-    }
-
-    /// The parameters, as [`Program::launch`] takes them.
-    pub fn params(&self) -> ArrayVec<Param<'_>, MAX_PARAMS> {
-        let params = self.params.iter().map(|param| match *param {
-            Frozen::Value(ref bytes) => Param::Value(bytes),
-            Frozen::Buffer(span) => Param::Buffer(span),
-            Frozen::Local { offset, bytes } => Param::Local { offset, bytes },
-        });
-        params.collect()
     }
 }

@@ -21,7 +21,7 @@ mod prefix;
 mod reduce;
 
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 pub use checks::Check;
 pub use dots::Dots;
@@ -30,6 +30,7 @@ pub use prefix::{PrefixSum, Summable};
 pub use reduce::Reduction;
 
 use crate::kernels::vector::{elementwise as maps, reduce as sums};
+use crate::sync::lock;
 use crate::{Buffer, Device, Error, MAX_STRIDED_GROUPS, Readable, Real, Result};
 pub(crate) use lazy::Lazy;
 
@@ -88,7 +89,7 @@ impl<T: Real> Vectors<T> {
     }
 
     fn workspace(&self) -> MutexGuard<'_, Workspace<T>> {
-        self.workspace.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.workspace)
     }
 
     /// Checks a list of vectors whole, so that an operation of several launches runs all or none.

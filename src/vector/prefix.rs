@@ -1,13 +1,14 @@
 //! Prefix sums.
 
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use super::Operand;
 use super::lazy::{Lazy, width};
 use super::operand::pass;
 pub use crate::kernels::vector::prefix::NumberType as Summable;
 use crate::kernels::vector::prefix::{PieceSums, PieceSumsArgs, Scan, ScanArgs};
+use crate::sync::lock;
 use crate::{Buffer, Device, Error, MAX_STRIDED_GROUPS, Result, Writable};
 
 const WIDTH: u32 = 256;
@@ -62,7 +63,7 @@ impl<T: Summable> PrefixSum<T> {
     }
 
     fn workspace(&self) -> MutexGuard<'_, Buffer<T>> {
-        self.workspace.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.workspace)
     }
 
     fn queue(&self, inclusive: bool, x: &dyn Operand<T>, z: &mut dyn Writable<T>) -> Result<()> {

@@ -18,15 +18,8 @@ const FILES: [(&str, &str); 6] = [
     ("src/main.rs", include_str!("new/main.rs.in")),
 ];
 
-/// The names that no crate can have, by what has taken them.
-const TAKEN: [(&str, &str); 5] = [
-    (
-        "it is a keyword in Rust",
-        "abstract as async await become box break const continue crate do dyn else enum extern false \
-         final fn for gen if impl in let loop macro match mod move mut override priv pub ref return \
-         self static struct super trait true try type typeof unsafe unsized use virtual where while \
-         yield",
-    ),
+/// The names beside keywords that no crate can have, by what has taken them.
+const TAKEN: [(&str, &str); 4] = [
     ("Rust has a library of that name", "alloc core proc_macro std test"),
     ("Cargo has a folder of that name", "build deps examples incremental"),
     ("it has a dependency of that name", "kernelsmith rstest"),
@@ -95,6 +88,9 @@ fn fault(name: &str) -> Option<String> {
         return Some(format!("it has more than {MAX_NAME} characters"));
     }
     let plain = name.to_ascii_lowercase().replace('-', "_");
+    if kernelsmith::codegen::is_rust_keyword(&plain) {
+        return Some("it is a keyword in Rust".to_owned());
+    }
     let taken = TAKEN.iter().find(|(_, names)| names.split(' ').any(|name| name == plain));
     taken.map(|(reason, _)| (*reason).to_owned())
 }

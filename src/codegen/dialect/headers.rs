@@ -5,11 +5,13 @@ use std::sync::LazyLock;
 
 use super::{Header, names};
 
+/// A file of the prelude, embedded.
 macro_rules! header {
     ($name:literal) => {
         Header { name: $name, text: include_str!(concat!("../../../kernel-specs/prelude/", $name)) }
     };
 }
+pub(crate) use header;
 
 pub(super) static OPENCL: Header = header!("opencl.h");
 pub(super) static TYPES: Header = header!("types.h");

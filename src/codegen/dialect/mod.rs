@@ -23,7 +23,7 @@ mod words;
 use condition::{Target, live_tokens};
 use edits::Edits;
 use headers::Needs;
-pub(crate) use headers::is_built_in_function;
+pub(crate) use headers::{header, is_built_in_function};
 use kernel::Entry;
 pub(crate) use names::reserved;
 use outline::Outline;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use super::super::Diagnostic;
 use super::super::dialect::Header;
@@ -12,6 +12,7 @@ use super::compiler::{Compiler, Pass};
 use super::messages::Failure;
 use super::sites;
 use super::source::Source;
+use crate::sync::lock;
 
 pub(super) struct Cache {
     dir: PathBuf,
@@ -119,8 +120,4 @@ fn hash(value: &impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

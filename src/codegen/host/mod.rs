@@ -8,14 +8,14 @@ mod messages;
 mod sites;
 mod source;
 
+use std::env;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{env, thread};
 
 use self::cache::Cache;
 use self::compiler::{Compiler, Pass};
 use self::source::Source;
 use super::dialect::Translation;
+use super::parallel::in_parallel;
 use super::spec::HostMode;
 use super::{Diagnostic, Error, Place};
 
@@ -46,7 +46,7 @@ pub(crate) fn build(units: &[Unit<'_>], dir: &Path, name: &str) -> Result<(), Er
         return Ok(());
     }
     println!("cargo:rerun-if-env-changed=KERNELSMITH_CHECKED");
-    let all_checked = env::var_os("KERNELSMITH_CHECKED").is_some_and(|v| !v.is_empty() && v != "0");
+    let all_checked = crate::switch::is_on("KERNELSMITH_CHECKED");
     let checked = all_checked || units.iter().any(|unit| unit.checked);
     if checked && env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os != "linux") {
         return Err(Diagnostic::new("checked kernels can only be built for Linux").into());
@@ -110,28 +110,4 @@ fn compile(
     Error::check(diagnostics)?;
     cache.remove_stale();
     Ok(objects)
-}
-
-/// Maps the jobs on as many threads as Cargo allows, and keeps their order.
-fn in_parallel<J: Sync, R: Send>(jobs: &[J], run: impl Fn(&J) -> R + Sync) -> Vec<R> {
-    let threads = env::var("NUM_JOBS")
-        .ok()
-        .and_then(|count| count.parse().ok())
-        .or_else(|| thread::available_parallelism().ok())
-        .map_or(1, std::num::NonZeroUsize::get);
-    let next = AtomicUsize::new(0);
-    let work = || {
-        std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-            .map_while(|index| Some((index, run(jobs.get(index)?))))
-            .collect::<Vec<_>>()
-    };
-    let mut results: Vec<_> = thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads.min(jobs.len())).map(|_| scope.spawn(work)).collect();
-        let join = |worker: thread::ScopedJoinHandle<'_, _>| {
-            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        };
-        workers.into_iter().flat_map(join).collect()
-    });
-    results.sort_by_key(|(index, _)| *index);
-    results.into_iter().map(|(_, result)| result).collect()
 }

@@ -6,16 +6,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::super::Place;
-use super::super::dialect::Header;
+use super::super::dialect::{Header, header};
 use super::super::spec::HostMode;
+use super::super::text::Scanner;
 use super::compiler::Pass;
 use super::{Unit, counter, sites};
-
-macro_rules! header {
-    ($name:literal) => {
-        Header { name: $name, text: include_str!(concat!("../../../kernel-specs/prelude/", $name)) }
-    };
-}
 
 static CORE: Header = header!("host.h");
 static TURNS: Header = header!("host_turns.h");
@@ -137,49 +132,4 @@ fn file_name(file: &Path, root: Option<&Path>) -> String {
 fn ends_group(line: &str) -> bool {
     let directive = line.trim_start().strip_prefix('#').map(str::trim_start);
     directive.is_some_and(|word| word.starts_with("el") || word.starts_with("endif"))
-}
-
-/// Follows comments, literals and continuation lines.
-#[derive(Default)]
-struct Scanner {
-    inside: Inside,
-    continued: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Inside {
-    #[default]
-    Code,
-    BlockComment,
-    LineComment,
-    Literal(char),
-}
-
-impl Scanner {
-    /// Whether a directive may stand before the next line.
-    fn between_lines(&self) -> bool {
-        !self.continued && self.inside == Inside::Code
-    }
-
-    fn pass(&mut self, line: &str) {
-        let mut chars = line.chars().peekable();
-        while let Some(c) = chars.next() {
-            self.inside = match (self.inside, c) {
-                (Inside::Code, '/') if chars.next_if_eq(&'*').is_some() => Inside::BlockComment,
-                (Inside::Code, '/') if chars.next_if_eq(&'/').is_some() => Inside::LineComment,
-                (Inside::Code, '"' | '\'') => Inside::Literal(c),
-                (Inside::BlockComment, '*') if chars.next_if_eq(&'/').is_some() => Inside::Code,
-                (Inside::Literal(quote), _) if c == quote => Inside::Code,
-                (Inside::Literal(_), '\\') => {
-                    chars.next();
-                    self.inside
-                }
-                (inside, _) => inside,
-            };
-        }
-        self.continued = line.trim_end().ends_with('\\');
-        if !self.continued && self.inside != Inside::BlockComment {
-            self.inside = Inside::Code;
-        }
-    }
 }

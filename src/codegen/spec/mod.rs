@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+pub use names::is_rust_keyword;
 pub(crate) use names::{camel_case, rust_field};
 pub(crate) use read::read;
 

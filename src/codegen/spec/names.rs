@@ -7,7 +7,8 @@ const RUST_KEYWORDS: &str = "_ Self abstract as async await become box break con
     extern false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self \
     static struct super trait true try type typeof unsafe unsized use virtual where while yield";
 
-fn is_rust_keyword(name: &str) -> bool {
+/// Whether Rust has taken this name.
+pub fn is_rust_keyword(name: &str) -> bool {
     RUST_KEYWORDS.split(' ').any(|keyword| keyword == name)
 }
 

@@ -4,7 +4,7 @@
 //! keeps outer variables in reach inside blocks and partials.
 
 use std::collections::{HashSet, VecDeque};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use handlebars::{
     BlockContext, BlockParamHolder, Context, Handlebars, Helper, HelperDef, HelperResult,
@@ -14,6 +14,7 @@ use handlebars::{
 use serde_json::Value;
 
 use super::helpers::{failure, require_values};
+use crate::sync::lock;
 
 /// The deepest nesting of partials and scopes while rendering.
 const MAX_SCOPES: usize = 64;
@@ -64,7 +65,7 @@ impl HelperDef for Block {
             Self::Once(met) => {
                 let key: Vec<String> =
                     helper.params().iter().map(|param| param.value().render()).collect();
-                met.lock().unwrap_or_else(PoisonError::into_inner).insert(key.join("\0"))
+                lock(met).insert(key.join("\0"))
             }
             Self::Let => {
                 let mut scope = state.block().cloned().unwrap_or_default();

@@ -179,8 +179,7 @@ fn lookup<'a>(within: &'a Value, key: &Value) -> Result<&'a Value, String> {
 }
 
 fn literal(value: &Value, ty: &str) -> Result<String, String> {
-    let scalar =
-        ScalarType::ALL.into_iter().find(|scalar| scalar.name == ty || scalar.c_name == ty);
+    let scalar = ScalarType::named(ty).or_else(|| ScalarType::named_in_c(ty));
     let scalar = scalar.ok_or_else(|| format!("needs a scalar type, not `{ty}`"))?;
     let number = value
         .as_i64()

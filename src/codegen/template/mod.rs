@@ -26,6 +26,7 @@ use super::diagnostic::suggestion;
 use super::files::{self, Inputs, LIBRARY, Snippet};
 use super::spec::{Spec, Variables};
 use super::text::Line;
+use crate::sync::lock;
 
 /// The most bytes that one template may render to.
 const MAX_OUTPUT: usize = 16 << 20;
@@ -79,13 +80,13 @@ impl<'a> Renderer<'a> {
     /// Starts a variant.
     pub fn begin(&mut self, variables: Variables) {
         self.context = Value::Object(variables).into();
-        self.once.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        lock(&self.once).clear();
     }
 
     pub fn render(&mut self, snippet: &Snippet) -> Result<Vec<Line>, Diagnostic> {
         let parsed = self.parser.parse(snippet)?;
         self.load_callees(&parsed)?;
-        let met = self.once.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let met = lock(&self.once).clone();
         let rendered = loop {
             let error = match self.attempt(&parsed) {
                 Ok(rendered) => break rendered,
@@ -94,7 +95,7 @@ impl<'a> Renderer<'a> {
             // A partial whose name is computed shows only now. Load it, and start again.
             match error.reason() {
                 RenderErrorReason::PartialNotFound(name) if self.load(name)? => {
-                    self.once.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&met);
+                    lock(&self.once).clone_from(&met);
                 }
                 _ => return Err(self.explain(&error, snippet)),
             }

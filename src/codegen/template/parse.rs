@@ -9,6 +9,7 @@ use handlebars::{Template, TemplateErrorReason};
 use super::super::Diagnostic;
 use super::super::files::Snippet;
 use super::{helpers, marks};
+use crate::sync::lock;
 
 /// The name of the helper that stands for a partial's name.
 pub(super) const PARTIAL_NAME: &str = "ks-partial";
@@ -33,7 +34,7 @@ pub(crate) struct Parser {
 
 impl Parser {
     pub(super) fn parse(&self, snippet: &Snippet) -> Result<Arc<Parsed>, Diagnostic> {
-        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut parsed = lock(&self.parsed);
         let parse = || {
             let mut snippets = self.snippets.write().unwrap_or_else(PoisonError::into_inner);
             // The list also keeps the text alive, and so its address unique.

@@ -3,8 +3,6 @@
 mod recycler;
 mod staging;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub(super) use recycler::Recycler;
 pub(super) use staging::{Fence, Link, Staging};
 
@@ -31,8 +29,3 @@ pub(super) fn has_loaded(names: &[&str]) -> bool {
 /// options with the system's LLVM, which then aborts.
 pub(super) const LLVM_CLASH: &str =
     "this system's hipRTC and PoCL share one LLVM, and cannot be used in one process";
-
-/// Locks state that stays consistent even if a holder of the lock has panicked.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -8,9 +8,9 @@ use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 use std::{hint, panic, thread};
 
-use super::lock;
 use crate::Result;
 use crate::device::backend::{Memory, Span};
+use crate::sync::lock;
 
 /// The bytes in a slot, and the fewest that are worth a thread. With less, the calls cost too much.
 const SLOT: usize = 2 << 20;

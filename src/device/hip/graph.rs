@@ -8,7 +8,7 @@ use super::bindings::{hipGraphExec_t, hipStream_t, hipStreamCaptureModeRelaxed};
 use super::stream::Stream;
 use crate::Result;
 use crate::device::backend::Graph;
-use crate::device::common::lock;
+use crate::sync::lock;
 
 /// A graph that is ready to launch.
 pub(super) struct Replay {

@@ -7,7 +7,8 @@ use super::api::{CudaCalls, OUT_OF_MEMORY, Pointer, PoolProperties, call};
 use super::stream::Stream;
 use crate::Result;
 use crate::device::backend::{Memory, Span};
-use crate::device::common::{Recycler, lock};
+use crate::device::common::Recycler;
+use crate::sync::lock;
 
 // Values of `CUmemPool_attribute`.
 const RELEASE_THRESHOLD: u32 = 4;

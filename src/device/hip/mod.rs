@@ -109,7 +109,7 @@ impl Hip {
             call!(self.stream.api, address_range(&mut base, &mut size, start as Pointer))
         };
         let room = known.map_or(usize::MAX, |()| (base as usize + size).saturating_sub(start));
-        super::interop::check_room(bytes, room)?;
+        super::backend::check_room(bytes, room)?;
         Ok(Box::new(Borrowed(start)))
     }
 

@@ -38,8 +38,7 @@ pub(super) fn threads() -> Result<usize> {
 
 /// Whether to run the vectorised copy of a kernel.
 pub(super) fn runs_vectorized() -> bool {
-    let refused = env::var_os("KERNELSMITH_PORTABLE").is_some_and(|v| !v.is_empty() && v != "0");
-    !refused && has_vector_units()
+    !crate::switch::is_on("KERNELSMITH_PORTABLE") && has_vector_units()
 }
 
 /// Whether the CPU has the instructions that the generator's flags allow.

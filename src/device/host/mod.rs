@@ -19,7 +19,7 @@ mod stacks;
 pub(crate) use machine::share_processors;
 
 use std::any::Any;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use self::memory::Allocation;
@@ -28,6 +28,7 @@ use self::program::HostProgram;
 use self::scratch::Scratch;
 use super::backend::{Backend, Mark, Memory, Program, Source, Span};
 use super::{BackendKind, DeviceInfo};
+use crate::sync::lock;
 use crate::{Error, Result};
 
 /// The most work-items in a group.
@@ -80,11 +81,6 @@ impl Queue {
     fn turn(&self) -> MutexGuard<'_, Scratch> {
         lock(&self.scratch)
     }
-}
-
-/// No lock here guards a state that a panic could leave half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn out_of_memory(bytes: usize) -> Error {

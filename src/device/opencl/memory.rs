@@ -17,9 +17,9 @@ use opencl3::memory::{
 use opencl3::types::cl_int;
 
 use super::queue::{Queue, call, failed};
-use crate::device::backend::Memory;
-use crate::device::common::{Recycler, lock};
-use crate::device::interop::check_room;
+use crate::device::backend::{Memory, check_room};
+use crate::device::common::Recycler;
+use crate::sync::lock;
 use crate::{Error, Result};
 
 /// Makes the buffers of one queue.

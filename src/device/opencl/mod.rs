@@ -24,7 +24,6 @@ use self::transfer::Bus;
 use super::DeviceInfo;
 use super::backend::{Backend, Command, Graph, Mark, Memory, Program, Source, Span};
 use super::common::Staging;
-use super::interop::OpenClHandles;
 use super::offline::Input;
 use crate::{Error, Result};
 
@@ -82,13 +81,9 @@ impl OpenCl {
         })
     }
 
-    pub fn handles(&self) -> OpenClHandles {
-        let queue = &self.queue;
-        OpenClHandles {
-            context: queue.context.raw,
-            device: queue.found.device.id(),
-            queue: queue.commands.raw,
-        }
+    /// The context, the device and the queue.
+    pub fn handles(&self) -> [*mut c_void; 3] {
+        [self.queue.context.raw, self.queue.found.device.id(), self.queue.commands.raw]
     }
 
     /// Shares `bytes` of a caller's buffer.

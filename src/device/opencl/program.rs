@@ -12,7 +12,7 @@ use super::devices::Driver;
 use super::queue::{Owned, Queue, check, enqueue, failed};
 use crate::Result;
 use crate::device::backend::{Grid, Param, Program};
-use crate::device::common::lock;
+use crate::sync::lock;
 
 /// A compiled kernel.
 pub(super) struct Kernel {

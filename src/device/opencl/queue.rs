@@ -19,7 +19,7 @@ use opencl3::types::{cl_event, cl_int};
 
 use super::devices::{self, Driver, Found};
 use crate::device::backend::Mark;
-use crate::device::common::lock;
+use crate::sync::lock;
 use crate::{Error, Result};
 
 /// Names the call that gave a status.

@@ -1,16 +1,11 @@
 //! What each variant needs of a GPU, by that GPU's own compiler.
 
-#[path = "../../../scalar.rs"]
-#[allow(dead_code, reason = "the library uses the rest")]
-mod scalar;
-
 use kernelsmith::device::offline::{self, Input, Report as Compiled};
 use serde_json::json;
 
 use super::manifest::Variant;
 use super::select::Chosen;
 use crate::report::{Failure, Report};
-use scalar::{Number, ScalarType};
 
 pub const NO_DISASSEMBLER: &str =
     "the assembly of an AMD GPU needs `llvm-objdump`, which is missing";
@@ -67,14 +62,9 @@ fn preamble(kernel: &str, variant: &Variant, given: &[(&str, &str)]) -> Result<S
             let all = all.collect::<Vec<String>>().join(",");
             format!("`{kernel}` needs a value for `{name}`: add `--constant {all}`")
         })?;
-        let number =
-            value.parse().map(Number::Integer).or_else(|_| value.parse().map(Number::Float));
-        let scalar = ScalarType::ALL.into_iter().find(|scalar| scalar.c_name == c_type);
-        let literal = scalar.and_then(|scalar| scalar.literal(number.ok()?)).ok_or_else(|| {
-            let ty = scalar.map_or(c_type.as_str(), |scalar| scalar.name);
-            format!("the constant `{name}` of `{kernel}` is {ty}, which cannot hold `{value}`")
-        })?;
-        Ok(format!("#define KS_VALUE_{name} ({literal})\n"))
+        offline::constant(name, c_type, value).ok_or_else(|| {
+            format!("the constant `{name}` of `{kernel}` is {c_type}, which cannot hold `{value}`")
+        })
     };
     variant.constants.iter().map(define).collect()
 }
