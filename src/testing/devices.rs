@@ -5,7 +5,8 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use crate::{BackendKind, Device};
+use crate::device::PROFILE_SETTING;
+use crate::{BackendKind, Device, switch};
 
 /// The environment variable that lists the devices to test, such as `host,opencl`.
 const CHOICE: &str = "KERNELSMITH_TEST_DEVICES";
@@ -33,11 +34,25 @@ pub fn devices(backend: BackendKind) -> Vec<Device> {
             })
             .collect();
         if opened.is_empty() {
-            report_skip(&format!("the `{backend}` cases, for want of a device"));
+            report(&format!("skipped: the `{backend}` cases, for want of a device"));
         }
         opened
     };
     OPENED[backend as usize].get_or_init(open).clone()
+}
+
+/// Whether a checker watches each access on the device, which makes it a thousand times slower: Oclgrind,
+/// or any for which `KERNELSMITH_TEST_INSTRUMENTED=1` is set. Tests then keep their inputs tiny.
+pub fn instrumented(device: &Device) -> bool {
+    device.info().name.contains("Oclgrind") || switch::is_on("KERNELSMITH_TEST_INSTRUMENTED")
+}
+
+/// Prints what has run, if `KERNELSMITH_PROFILE` is set. A device does that itself when it is dropped,
+/// but those of tests never are.
+pub fn report_profile(device: &Device) {
+    if let Some(Ok(profile)) = switch::is_on(PROFILE_SETTING).then(|| device.take_profile()) {
+        report(&format!("\n{profile}"));
+    }
 }
 
 /// `path` inside the folder that `KERNELSMITH_TEST_DATA` names. Without that variable, reports the
@@ -51,7 +66,7 @@ pub fn test_data(path: &str) -> Option<PathBuf> {
             env::var_os("CI").is_none(),
             "in CI, KERNELSMITH_TEST_DATA must name the test data"
         );
-        report_skip(&format!("a test of `{path}`, as KERNELSMITH_TEST_DATA is not set"));
+        report(&format!("skipped: a test of `{path}`, as KERNELSMITH_TEST_DATA is not set"));
         return None;
     };
     let full = PathBuf::from(root).join(path);
@@ -60,8 +75,8 @@ pub fn test_data(path: &str) -> Option<PathBuf> {
 }
 
 /// Writes past the test harness, which hides what passing tests print.
-fn report_skip(what: &str) {
-    let _ = writeln!(std::io::stderr(), "skipped: {what}");
+fn report(text: &str) {
+    let _ = std::io::stderr().write_all(format!("{text}\n").as_bytes());
 }
 
 /// Turns a function with a [`Device`] as its first parameter into an rstest test, with a case for each
@@ -104,6 +119,7 @@ macro_rules! device_test {
             fn body $(<$generic: $bound>)? ($device: &Device $(, $parameter: $parameter_ty)*) $(-> $result)? $body
             for device in $crate::testing::devices(backend) {
                 $crate::device_test!(@run body device $types ($(::std::clone::Clone::clone(&$parameter)),*));
+                $crate::testing::report_profile(&device);
             }
         }
     };

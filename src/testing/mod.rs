@@ -4,4 +4,6 @@ mod compare;
 mod devices;
 
 pub use compare::{Tolerance, assert_close, compare};
-pub use devices::{Outcome, devices, test_data};
+#[doc(hidden)]
+pub use devices::{Outcome, report_profile};
+pub use devices::{devices, instrumented, test_data};

@@ -6,11 +6,12 @@ use std::fs;
 use kernelsmith::flow::case::{Rotation, Stl};
 use kernelsmith::flow::{Case, Solids, Triangle, read_stl};
 use kernelsmith::lbm::Geometry;
+use kernelsmith::testing::instrumented;
 use kernelsmith::testing::test_data;
 use kernelsmith::{Device, Result, device_test};
 
 use crate::meshes::{case_with, cuboid, quad, sphere};
-use crate::support::{any_device, assert_near, assert_refused, case, is_oclgrind, is_quick};
+use crate::support::{any_device, assert_near, assert_refused, case, is_quick};
 
 /// The body of each cell, with x fastest.
 fn cells_of(solids: &Solids, case: &Case) -> Vec<u8> {
@@ -63,7 +64,7 @@ const TURNS: [[f64; 3]; 4] = [[17.0, 31.0, 5.0], [0.0; 3], [45.0, 0.0, 0.0], [45
 
 device_test! {
     fn every_device_finds_the_same_cells(device: &Device) -> Result<()> {
-        let side = if is_oclgrind(device) { 8 } else { 37 };
+        let side = if instrumented(device) { 8 } else { 37 };
         let sheet = quad([[-9.0, -9.0, 0.9], [9.0, -9.0, 0.9], [9.0, 9.0, 0.9], [-9.0, 9.0, 0.9]]);
         let case = case_with(side, mesh([sphere(4), sheet.to_vec()].concat(), 0.4 * side as f64, TURNS[0]));
         let found = cells(device, &case)?;
@@ -72,7 +73,7 @@ device_test! {
     }
 
     fn a_mesh_of_a_sphere_has_its_cells_and_its_walls(device: &Device) -> Result<()> {
-        if is_oclgrind(device) {
+        if instrumented(device) {
             return Ok(());
         }
         let meshed = case_with(24, mesh(sphere(64), 9.3, TURNS[0]));
@@ -93,7 +94,7 @@ device_test! {
     }
 
     fn thin_parts_survive_at_any_angle(device: &Device, #[values(0.0, 0.3, 0.9)] thickness: f32) -> Result<()> {
-        for degrees in &TURNS[..if is_oclgrind(device) { 0 } else { 4 }] {
+        for degrees in &TURNS[..if instrumented(device) { 0 } else { 4 }] {
             let plate = cells(device, &case_with(16, mesh(cuboid([60.0, 60.0, thickness]), 1.0, *degrees)))?;
             assert_eq!(pieces(&plate, 16, false), 2, "a plate leaks at {degrees:?}");
             assert!(count(&plate) < 0.2 * plate.len() as f64);
@@ -104,7 +105,7 @@ device_test! {
     }
 
     fn flawed_meshes_fill_like_sound_ones(device: &Device) -> Result<()> {
-        if is_oclgrind(device) {
+        if instrumented(device) {
             return Ok(());
         }
         let volume = |triangles| cells(device, &case_with(32, mesh(triangles, 9.0, TURNS[0]))).map(|it| count(&it));

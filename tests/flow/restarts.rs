@@ -5,11 +5,10 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use kernelsmith::flow::{Case, Ending, Existing, Run};
+use kernelsmith::testing::instrumented;
 use kernelsmith::{Device, Result, device_test};
 
-use crate::support::{
-    CHANNEL, any_device, assert_near, assert_refused, case, is_oclgrind, names, run_in,
-};
+use crate::support::{CHANNEL, any_device, assert_near, assert_refused, case, names, run_in};
 
 fn channel(more: &str) -> Case {
     case(&format!(
@@ -29,7 +28,7 @@ fn interrupt(device: &Device, case: &Case, folder: &Path) -> Result<()> {
 
 device_test! {
     fn a_resumed_run_equals_an_unbroken_one(device: &Device) -> Result<()> {
-        if is_oclgrind(device) {
+        if instrumented(device) {
             return Ok(());
         }
         let solvers = ["", "pattern = 'fused'", "pattern = 'fused'\nstorage = 'f16'\ncollision = 'regularized'"];

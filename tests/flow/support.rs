@@ -35,10 +35,6 @@ pub fn is_quick(device: &Device) -> bool {
     device.info().gpu || device.info().backend == BackendKind::Host
 }
 
-pub fn is_oclgrind(device: &Device) -> bool {
-    device.info().name.contains("Oclgrind")
-}
-
 /// The device for tests that do not depend on one.
 pub fn any_device() -> Device {
     Device::open("host").or_else(|_| Device::best()).unwrap()

@@ -1,10 +1,10 @@
 //! Operations on each element, out of place and in place.
 
-use kernelsmith::testing::{Tolerance, assert_close, compare};
+use kernelsmith::testing::{Tolerance, assert_close, compare, instrumented};
 use kernelsmith::vector::{InPlace, Vectors};
 use kernelsmith::{Device, Readable, Real, Result, device_test};
 
-use crate::support::{Guarded, fractions, lengths, long, simulated, whole};
+use crate::support::{Guarded, fractions, lengths, long, whole};
 
 /// The references of the operations that `apply!` numbers.
 const REFERENCES: [fn(f64, f64) -> f64; 8] = [
@@ -70,7 +70,7 @@ device_test! {
 
     fn linear_combinations<T: Real = f32, f64>(device: &Device) -> Result<()> {
         let vectors = Vectors::<T>::new(device)?;
-        let longest = if simulated(device) { 301 } else { long(device) };
+        let longest = if instrumented(device) { 301 } else { long(device) };
         for (count, len) in [(0, 5), (1, 0), (3, longest), (8, 65), (19, 33)] {
             let mut data: Vec<Vec<f64>> = (0..count).map(|seed| whole(len, seed)).collect();
             // An infinity stays one, and is not multiplied by the zeros that fill a launch.

@@ -1,10 +1,10 @@
 //! Prefix sums.
 
-use kernelsmith::testing::{Tolerance, assert_close};
+use kernelsmith::testing::{Tolerance, assert_close, instrumented};
 use kernelsmith::vector::{InPlace, PrefixSum, Summable};
 use kernelsmith::{Device, Result, device_test};
 
-use crate::support::{Guarded, cast, fractions, hashes, lengths, long, simulated, whole};
+use crate::support::{Guarded, cast, fractions, hashes, lengths, long, whole};
 
 /// Holds each form against a serial sum with `add`, which must not depend on the order.
 fn check<T: Summable>(device: &Device, data: &[T], guard: T, add: fn(T, T) -> T) -> Result<()> {
@@ -19,7 +19,7 @@ fn check<T: Summable>(device: &Device, data: &[T], guard: T, add: fn(T, T) -> T)
     let mut z = new(data)?;
     assert_eq!(prefix.exclusive_total(InPlace, &mut z)?, sums[len]);
     assert_close(&z.values()?, &sums[..len], Tolerance::EXACT);
-    if !simulated(device) {
+    if !instrumented(device) {
         prefix.inclusive(&x, &mut z)?;
         assert_close(&z.values()?, &sums[1..], Tolerance::EXACT);
     }

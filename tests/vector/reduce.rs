@@ -1,10 +1,10 @@
 //! Reductions against serial references, and their known faults.
 
-use kernelsmith::testing::{Tolerance, assert_close, compare};
+use kernelsmith::testing::{Tolerance, assert_close, compare, instrumented};
 use kernelsmith::vector::{Reduction, Vectors};
 use kernelsmith::{Device, Readable, Real, Result, device_test};
 
-use crate::support::{Guarded, cast, fractions, lengths, long, simulated, whole};
+use crate::support::{Guarded, cast, fractions, lengths, long, whole};
 
 /// Every reduction of `x`, with `y` as its second vector and `mask` as its third, by name.
 fn reductions<'a, T: Real>(
@@ -77,7 +77,7 @@ device_test! {
     fn a_nan_reaches_every_result<T: Real = f32, f64>(device: &Device) -> Result<()> {
         let (vectors, len) = (Vectors::<T>::new(device)?, long(device));
         let places = [(3, 1), (len, 0), (len, len / 2), (len, len - 1)];
-        for &(len, place) in &places[..if simulated(device) { 1 } else { 4 }] {
+        for &(len, place) in &places[..if instrumented(device) { 1 } else { 4 }] {
             let mut data = [whole(len, 1), vec![1.0; len], vec![1.0; len]];
             data[0][place] = f64::NAN;
             // Not even an infinity may hide it.
@@ -130,7 +130,7 @@ device_test! {
         assert_close(&[first], &[data.iter().sum::<f64>()], Tolerance::relative(slack));
 
         let x = Guarded::<T>::new(device, &data)?;
-        let mut again = device.zeros::<T>(if simulated(device) { 2 } else { 200 })?;
+        let mut again = device.zeros::<T>(if instrumented(device) { 2 } else { 200 })?;
         for run in 0..again.len() {
             vectors.sum(&x).store(&mut again.slice_mut(run..=run)?)?;
         }

@@ -1,16 +1,12 @@
 //! Lengths and data for the tests.
 
+use kernelsmith::testing::instrumented;
 use kernelsmith::{Buffer, Device, Element, Real, Result, View, ViewMut};
-
-/// Whether the device is a simulator, which manages about a thousand elements in a blink.
-pub fn simulated(device: &Device) -> bool {
-    device.info().name.contains("Oclgrind")
-}
 
 /// An odd length that needs several groups; on a GPU, more than it starts.
 pub fn long(device: &Device) -> usize {
     match device.info().gpu {
-        _ if simulated(device) => 1_101,
+        _ if instrumented(device) => 1_101,
         true => 5_000_011,
         false => 150_001,
     }
@@ -18,7 +14,7 @@ pub fn long(device: &Device) -> usize {
 
 /// Lengths from nothing to [`long`].
 pub fn lengths(device: &Device) -> Vec<usize> {
-    match simulated(device) {
+    match instrumented(device) {
         true => vec![0, 1, long(device)],
         false => vec![0, 1, 2, 31, 64, 257, 4_096, 10_001, 16_385, long(device)],
     }

@@ -1,9 +1,10 @@
 //! Recording, threads and errors.
 
+use kernelsmith::testing::instrumented;
 use kernelsmith::vector::{InPlace, PrefixSum, Vectors};
 use kernelsmith::{Device, Result, device_test};
 
-use crate::support::{long, simulated};
+use crate::support::long;
 
 #[track_caller]
 fn assert_refused<T>(outcome: Result<T>, cause: &str) {
@@ -30,7 +31,7 @@ device_test! {
 
     fn threads_share_one_set_of_operations(device: &Device) -> Result<()> {
         let (vectors, len) = (Vectors::<f32>::new(device)?, long(device));
-        let rounds = if simulated(device) { 1 } else { 20 };
+        let rounds = if instrumented(device) { 1 } else { 20 };
         std::thread::scope(|scope| {
             for value in [1.0, 2.0, 4.0] {
                 let (vectors, x) = (&vectors, device.filled(len, value)?);

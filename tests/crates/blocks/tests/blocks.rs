@@ -1,6 +1,6 @@
 //! The partials, on every device.
 
-use kernelsmith::testing::{Tolerance, assert_close, compare};
+use kernelsmith::testing::{Tolerance, assert_close, compare, instrumented};
 use kernelsmith::{BackendKind, Device, MAX_STRIDED_GROUPS, Real, Result, device_test};
 use test_blocks::blocks::*;
 
@@ -75,7 +75,7 @@ device_test! {
 
     fn a_fold_visits_each_index_once(device: &Device) -> Result<()> {
         let (update, mut workspace) = (Update::load(device)?, device.zeros(1 + 2 * MAX_STRIDED_GROUPS)?);
-        let longest = if device.info().name.contains("Oclgrind") { 601 } else { 50_001 };
+        let longest = if instrumented(device) { 601 } else { 50_001 };
         for len in [0, 1, 33, longest] {
             let (x, mut y, mut results) = (upload(device, &whole(len))?, device.filled(len, 1.0)?, device.filled(2, 7.0)?);
             update.launch(UpdateArgs { x: &x, y: &mut y, results: &mut results, workspace: &mut workspace })?;
@@ -92,7 +92,7 @@ device_test! {
             return Ok(());
         }
         let atomics = Atomics::<T>::load(device)?;
-        let many = whole(if device.info().name.contains("Oclgrind") { 150 } else { 20_001 });
+        let many = whole(if instrumented(device) { 150 } else { 20_001 });
         let nan = f64::NAN;
         let cases: [(f64, &[f64]); 9] = [
             (0.5, &many),
