@@ -54,6 +54,7 @@ pub mod file;
 pub mod flow;
 mod formula;
 #[cfg(feature = "vector")]
+#[doc(hidden)]
 pub mod kernels;
 #[cfg(feature = "krylov")]
 pub mod krylov;

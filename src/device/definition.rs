@@ -1,5 +1,6 @@
 //! The static description of a kernel, which generated launchers hand to the runtime.
 
+#[doc(hidden)]
 pub use super::host_abi::HostKernel;
 
 /// A kernel with all of its variants. Formulas are text, as in the spec.

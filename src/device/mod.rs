@@ -26,6 +26,7 @@ mod info;
 pub mod interop;
 mod kernel;
 mod launch;
+#[doc(hidden)]
 pub mod offline;
 #[cfg(feature = "opencl")]
 mod opencl;

@@ -34,10 +34,13 @@ impl Input<'_> {
     }
 }
 
-/// The line of a preamble that gives a constant this value, if its type, such as `uint`, can hold it.
-pub fn constant(name: &str, c_type: &str, value: &str) -> Option<String> {
+/// The line of a preamble that gives a constant this value. If its type, such as `uint`, cannot hold the
+/// value, the error is that type's name in specs.
+pub fn constant<'a>(name: &str, c_type: &'a str, value: &str) -> Result<String, &'a str> {
+    let scalar = ScalarType::named_in_c(c_type).ok_or(c_type)?;
     let number = value.parse().map(Number::Integer).or_else(|_| value.parse().map(Number::Float));
-    Some(define_constant(name, &ScalarType::named_in_c(c_type)?.literal(number.ok()?)?))
+    let literal = number.ok().and_then(|number| scalar.literal(number));
+    Ok(define_constant(name, &literal.ok_or(scalar.name)?))
 }
 
 /// What a kernel needs of a GPU.

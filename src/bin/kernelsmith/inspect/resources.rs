@@ -62,8 +62,8 @@ fn preamble(kernel: &str, variant: &Variant, given: &[(&str, &str)]) -> Result<S
             let all = all.collect::<Vec<String>>().join(",");
             format!("`{kernel}` needs a value for `{name}`: add `--constant {all}`")
         })?;
-        offline::constant(name, c_type, value).ok_or_else(|| {
-            format!("the constant `{name}` of `{kernel}` is {c_type}, which cannot hold `{value}`")
+        offline::constant(name, c_type, value).map_err(|ty| {
+            format!("the constant `{name}` of `{kernel}` is {ty}, which cannot hold `{value}`")
         })
     };
     variant.constants.iter().map(define).collect()
