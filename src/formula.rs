@@ -135,13 +135,20 @@ impl<N> Formula<N> {
 }
 
 #[allow(dead_code, reason = "only the generator writes C")]
-impl Formula<String> {
+impl<N> Formula<N> {
+    /// The numbers and names in [`to_c`](Self::to_c), where each function doubles those inside it.
+    pub fn operands_in_c(&self) -> usize {
+        let Self::Apply(op, sides) = self else { return 1 };
+        let copies = if matches!(op, Op::Min | Op::Max | Op::DivCeil) { 2 } else { 1 };
+        sides[0].operands_in_c().saturating_add(sides[1].operands_in_c()).saturating_mul(copies)
+    }
+
     /// The formula as a constant expression of C, for values that are not negative.
-    pub fn to_c(&self) -> String {
+    pub fn to_c(&self, spell: &impl Fn(&N) -> String) -> String {
         let (op, [a, b]) = match self {
             Self::Number(value) => return value.to_string(),
-            Self::Name(name) => return name.clone(),
-            Self::Apply(op, sides) => (*op, sides.each_ref().map(Self::to_c)),
+            Self::Name(name) => return spell(name),
+            Self::Apply(op, sides) => (*op, sides.each_ref().map(|side| side.to_c(spell))),
         };
         match LEVELS.into_iter().flatten().find(|(_, infix)| *infix == op) {
             Some((symbol, _)) => format!("({a} {symbol} {b})"),
@@ -288,11 +295,13 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..Default::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 8 * ProptestConfig::default().cases, ..Default::default() })]
 
         #[test]
         fn brackets_change_nothing(text in "(n|huge|[0-9]{1,3}|[-+*/%()<, !é]|==|&&|min\\(){0,8}") {
             if let Ok(value) = size(&text) {
+                let c = Formula::parse(&text).unwrap().to_c(&|name| name.to_string());
+                prop_assert!(c.contains('?') || size(&c) == Ok(value), "{c}");
                 prop_assert_eq!(size(&format!("({text})")), Ok(value));
             }
         }

@@ -94,9 +94,12 @@ impl ScalarType {
     }
 }
 
+/// How the name of the macro that holds a constant's value starts.
+pub(crate) const CONSTANT_PREFIX: &str = "KS_VALUE_";
+
 /// The line through which a device's compiler learns a constant's value.
 pub(crate) fn define_constant(name: &str, literal: &str) -> String {
-    format!("#define KS_VALUE_{name} ({literal})\n")
+    format!("#define {CONSTANT_PREFIX}{name} ({literal})\n")
 }
 
 #[cfg(test)]

@@ -1,13 +1,14 @@
 //! Putting one variant together as a plain OpenCL C program.
 
+use super::Diagnostic;
 use super::files::{Inputs, MAX_LINES, Snippet};
 use super::includes::verbatim;
-use super::signature::Signature;
+use super::signature::{Signature, too_many_parameters};
 use super::spec::{Access, Code, Kind, Struct};
 use super::template::Renderer;
 use super::text::{Line, tidy};
-use super::variants::Variant;
-use super::{Diagnostic, Place};
+use super::variants::{Variant, c_expression};
+use crate::formula::Formula;
 use crate::limits::PARAMETERS;
 
 /// One variant on its way to becoming text.
@@ -86,6 +87,7 @@ impl Assembler<'_, '_> {
         let mut lines: Vec<Line> = doc.map(|line| place.line_of(comment(line))).collect();
         let attribute = self
             .fixed_group()?
+            .map(|group| group.each_ref().map(c_expression))
             .map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z}))) "));
         lines.push(place.line_of(format!(
             "__kernel {}void {}(",
@@ -111,13 +113,13 @@ impl Assembler<'_, '_> {
         Ok(lines)
     }
 
-    /// The group size as C expressions, if it is known at `load`.
-    pub fn fixed_group(&self) -> Result<Option<[String; 3]>, Diagnostic> {
+    /// The group size, if it is known at `load`.
+    pub fn fixed_group(&self) -> Result<Option<[Formula<String>; 3]>, Diagnostic> {
         let formulas = &self.signature.kernel.group;
-        let mut group = ["1"; 3].map(str::to_owned);
+        let mut group = [1; 3].map(Formula::Number);
         for (side, formula) in group.iter_mut().zip(formulas) {
             match self.signature.at_load(formula, self.numbers)? {
-                Some(size) if size == "0" => {
+                Some(Formula::Number(0)) => {
                     return Err(formula.place.error("a group cannot be empty"));
                 }
                 Some(size) => *side = size,
@@ -130,9 +132,6 @@ impl Assembler<'_, '_> {
     /// The parameters, and the statements that gather arrays of buffers from them.
     fn parameters(&self) -> Result<(Vec<Line>, Vec<Line>), Diagnostic> {
         let (mut parameters, mut arrays): (Vec<Line>, Vec<Line>) = Default::default();
-        let too_many = |place: &Place| {
-            place.error(format!("the kernel has more than {PARAMETERS} parameters"))
-        };
         for (arg, ty) in &self.signature.args {
             let (name, place, ty) = (&arg.name.text, &arg.name.place, self.variant.c_type(*ty));
             let (access, count) = match &arg.kind {
@@ -157,7 +156,7 @@ impl Assembler<'_, '_> {
                     (0..count).map(|index| format!("{name}_{index}")).collect()
                 }
                 Some(0) | None => return Err(place.error("an array needs at least one buffer")),
-                Some(_) => return Err(too_many(place)),
+                Some(_) => return Err(too_many_parameters(place)),
             };
             parameters.extend(
                 members.iter().map(|member| place.line_of(format!("{pointer}restrict {member}"))),
@@ -177,7 +176,7 @@ impl Assembler<'_, '_> {
                 .map(|(name, _)| name.place.line_of(format!("const ulong {}", name.text))),
         );
         match parameters.get(PARAMETERS) {
-            Some(first_extra) => Err(too_many(&first_extra.place)),
+            Some(first_extra) => Err(too_many_parameters(&first_extra.place)),
             None => Ok((parameters, arrays)),
         }
     }

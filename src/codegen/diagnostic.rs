@@ -116,7 +116,8 @@ pub(crate) fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Ite
     let likeness = |other: &S| strsim::normalized_damerau_levenshtein(name, other.as_ref());
     known
         .into_iter()
-        .filter(|other| likeness(other) >= 0.5)
+        // The comparison takes the product of the lengths.
+        .filter(|other| name.len().max(other.as_ref().len()) <= 100 && likeness(other) >= 0.5)
         .reduce(|best, other| if likeness(&other) > likeness(&best) { other } else { best })
         .map(|nearest| format!("; did you mean `{}`?", nearest.as_ref()))
         .unwrap_or_default()

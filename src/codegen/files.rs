@@ -1,7 +1,8 @@
 //! The generator's only contact with the file system: reading specs and templates, and writing output.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -11,6 +12,8 @@ use crate::sync::lock;
 
 /// The most lines in a spec or a template.
 pub(crate) const MAX_LINES: usize = 60_000;
+/// The most bytes in a spec or a template, and in what one renders to.
+pub(crate) const MAX_BYTES: usize = 16 << 20;
 /// The deepest nesting of folders, includes and template blocks.
 pub(crate) const MAX_DEPTH: usize = 32;
 /// What the names of the library's specs and partials start with.
@@ -51,6 +54,7 @@ impl Inputs {
 
     /// The file that `name` means in a file of `folder`.
     pub fn locate(&self, name: &str, folder: &Path) -> PathBuf {
+        let name = name.replace('\\', "/");
         match (name.strip_prefix(LIBRARY), &self.library) {
             (Some(rest), Some(library)) => library.join(rest),
             _ => folder.join(name),
@@ -76,13 +80,11 @@ impl Inputs {
         if let Some(snippet) = read.get(path) {
             return Ok(snippet.clone());
         }
-        let bytes = fs::read(path).map_err(|error| Diagnostic {
+        let bytes = read_limited(path).map_err(|error| Diagnostic {
             place: wanted_at.cloned(),
             ..Diagnostic::io(path, &error)
         })?;
-        // Old files have comments in other encodings.
-        let text =
-            String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = plain_text(&bytes);
         let (place, last_line) =
             (Place { file: path.into(), line: 1 }, text.lines().count().max(1));
         if text.contains('\0') {
@@ -101,6 +103,28 @@ impl Inputs {
     pub fn paths(&self) -> Vec<PathBuf> {
         lock(&self.read).keys().cloned().collect()
     }
+}
+
+/// A file's bytes, unless it is no plain file, which may never end, or is too long.
+fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is a folder, a pipe or a device, and no file"));
+    }
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    match bytes.len() > MAX_BYTES {
+        true => Err(io::Error::other(format!("the file has more than {} MiB", MAX_BYTES >> 20))),
+        false => Ok(bytes),
+    }
+}
+
+/// The text with `\n` for every kind of line end, and without a byte order mark or DOS's end mark.
+fn plain_text(bytes: &[u8]) -> String {
+    // Old files have comments in other encodings.
+    let text = String::from_utf8_lossy(bytes);
+    let lines = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').split('\n');
+    // A file that was converted twice has `\r\r\n`.
+    Vec::from_iter(lines.map(|line| line.trim_end_matches('\r'))).join("\n").replace('\r', "\n")
 }
 
 /// The files below `folder`, in order, without hidden ones such as editors leave.

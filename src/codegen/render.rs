@@ -8,7 +8,7 @@ use super::parallel::in_parallel;
 use super::signature::Signature;
 use super::spec::{Constant, Spec};
 use super::template::{Custom, Parser, Renderer};
-use super::variants::{self, Absent, MAX_VARIANTS, Variant};
+use super::variants::{self, Absent, MAX_VARIANTS, Variant, c_expression};
 use super::{Diagnostic, Place, wrapped};
 use crate::scalar::define_constant;
 
@@ -109,7 +109,10 @@ pub(crate) fn render(
         let kernel = &kernels[index];
         let mut renderer = Renderer::new(kernel.signature.spec, inputs, &parser, helpers);
         let variants = first..kernel.variants.len().min(first + BATCH);
-        variants.map(|variant| program(kernel, variant, inputs, &mut renderer)).collect::<Vec<_>>()
+        variants
+            .take_while(|_| !parser.has_overrun())
+            .map(|variant| program(kernel, variant, inputs, &mut renderer))
+            .collect::<Vec<_>>()
     });
     for ((index, _), outcomes) in batches.into_iter().zip(outcomes) {
         for outcome in outcomes {
@@ -143,7 +146,8 @@ fn program(
         .groups_per_unit
         .as_ref()
         .map(|formula| signature.at_load(formula, &numbers));
-    let groups_per_unit = groups_per_unit.transpose().map_err(blame)?.flatten();
+    let groups_per_unit =
+        groups_per_unit.transpose().map_err(blame)?.flatten().as_ref().map(c_expression);
     let request = dialect::Request {
         text: &text,
         entry: &signature.entry(),

@@ -3,11 +3,12 @@
 
 use std::collections::HashMap;
 
-use super::Diagnostic;
 use super::spec::{
     Arg, Axis, Bound, Code, Constant, Kernel, Kind, Named, Spec, Struct, split_lanes,
 };
+use super::{Diagnostic, Place};
 use crate::formula::Formula;
+use crate::limits::PARAMETERS;
 use crate::scalar::{Class, ScalarType};
 
 /// Names that formulas of lengths and conditions may use.
@@ -36,6 +37,9 @@ pub(crate) struct Signature<'a> {
 
 impl<'a> Signature<'a> {
     pub fn new(spec: &'a Spec, kernel: &'a Kernel) -> Result<Self, Vec<Diagnostic>> {
+        if let Some(extra) = kernel.args.get(PARAMETERS) {
+            return Err(vec![too_many_parameters(&extra.name.place)]);
+        }
         let mut mistakes: Vec<Diagnostic> = Vec::new();
         let axes =
             pick(&spec.axes, kernel.axes.as_deref(), "axis", |axis| &axis.name, &mut mistakes);
@@ -331,6 +335,11 @@ impl<'a> Signature<'a> {
                 .push(name.place.error(format!("`{}` cannot be tuned: it {problem}", name.text)));
         }
     }
+}
+
+/// The mistake at the first parameter that does not fit.
+pub(crate) fn too_many_parameters(place: &Place) -> Diagnostic {
+    place.error(format!("the kernel has more than {PARAMETERS} parameters"))
 }
 
 /// The items that `names` lists, in the spec's order; all, without a list.

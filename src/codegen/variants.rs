@@ -7,10 +7,12 @@ use super::features::Features;
 use super::signature::{Signature, Type};
 use super::spec::{AxisValue, HostMode, Named, Pattern, Rule, Variables, c_type};
 use crate::formula::Formula;
-use crate::scalar::ScalarType;
+use crate::scalar::{CONSTANT_PREFIX, ScalarType};
 
 /// The most combinations of one kernel's axes, before rules.
 const MAX_COMBINATIONS: usize = 100_000;
+/// The most numbers and names in a formula that is written out in C.
+const MAX_OPERANDS: usize = 4096;
 /// The most variants of one spec.
 pub(crate) const MAX_VARIANTS: usize = 4096;
 
@@ -194,40 +196,50 @@ impl<'a> Signature<'a> {
         self.numbers.iter().map(value).collect()
     }
 
-    /// A formula as an expression for a GPU's compiler, if it is known at `load`.
-    pub fn at_load(&self, formula: &Named, numbers: &[i64]) -> Result<Option<String>, Diagnostic> {
+    /// A formula in terms of the constants alone, if it is known at `load`.
+    pub fn at_load(
+        &self,
+        formula: &Named,
+        numbers: &[i64],
+    ) -> Result<Option<Formula<String>>, Diagnostic> {
         if let Some(value) = self.fixed(formula, numbers)? {
-            return Ok(Some(value.to_string()));
+            return Ok(Some(Formula::Number(value as i128)));
         }
-        let mut lookup = |name: &&str| match self
-            .numbers
-            .iter()
-            .zip(numbers)
-            .find(|(number, _)| number.text == *name)
-        {
-            Some((_, &value)) => Ok(Formula::Number(value.into())),
-            None if self.constants.iter().any(|(constant, _)| constant.name.text == *name) => {
-                Ok(Formula::Name(format!("(long)KS_VALUE_{name}")))
-            }
-            None => Err(()),
+        let is_constant = |name: &str| self.constants.iter().any(|(it, _)| it.name.text == name);
+        match self.bind(formula, numbers, |name| is_constant(name).then(|| name.to_owned())) {
+            Some(bound) if bound.operands_in_c() > MAX_OPERANDS => Err(formula.place.error(
+                "the formula nests `min`, `max` or `div_ceil` too deeply around a constant",
+            )),
+            bound => Ok(bound),
+        }
+    }
+
+    /// A formula with the template variables filled in, if `other` knows the rest of its names.
+    fn bind<N>(
+        &self,
+        formula: &Named,
+        numbers: &[i64],
+        other: impl Fn(&str) -> Option<N>,
+    ) -> Option<Formula<N>> {
+        let mut lookup = |name: &&str| {
+            let found = self.numbers.iter().zip(numbers).find(|(number, _)| number.text == *name);
+            let number = found.map(|(_, &value)| Formula::Number(value.into()));
+            number.or_else(|| other(name).map(Formula::Name)).ok_or(())
         };
-        Ok(Formula::parse(&formula.text)
-            .ok()
-            .and_then(|parsed| parsed.bind(&mut lookup).ok())
-            .map(|bound| bound.to_c()))
+        Formula::parse(&formula.text).ok()?.bind(&mut lookup).ok()
     }
 
     /// The value of a formula that names template variables only, and `None` for any other.
     pub fn fixed(&self, formula: &Named, numbers: &[i64]) -> Result<Option<usize>, Diagnostic> {
-        let mut lookup = |name: &&str| {
-            let found = self.numbers.iter().zip(numbers).find(|(number, _)| number.text == *name);
-            found.map(|(_, &value)| Formula::<()>::Number(value.into())).ok_or(())
-        };
-        let bound =
-            Formula::parse(&formula.text).ok().and_then(|parsed| parsed.bind(&mut lookup).ok());
+        let bound = self.bind(formula, numbers, |_| None);
         let size = bound.map(|bound| bound.size(&|()| 0)).transpose();
         size.map_err(|fault| formula.place.error(format!("`{}` {fault}", formula.text)))
     }
+}
+
+/// What [`Signature::at_load`] gives, as an expression for a GPU's compiler.
+pub(crate) fn c_expression(formula: &Formula<String>) -> String {
+    formula.to_c(&|name| format!("(long){CONSTANT_PREFIX}{name}"))
 }
 
 impl Variant<'_> {

@@ -6,12 +6,13 @@ use super::spec::{Access, Arg, Kind};
 use super::variants::Variant;
 use super::{Diagnostic, Place};
 use crate::formula::Formula;
+use crate::scalar::CONSTANT_PREFIX;
 
 /// Every way in which the spec and the kernel disagree. `group` is the spec's fixed group size.
 pub(super) fn disagreements(
     signature: &Signature<'_>,
     variant: &Variant<'_>,
-    group: Option<[String; 3]>,
+    group: Option<[Formula<String>; 3]>,
     translation: &Translation,
     places: &[Place],
 ) -> Vec<Diagnostic> {
@@ -37,16 +38,18 @@ pub(super) fn disagreements(
     };
     let required = translation.group.as_ref().filter(|required| !given(required));
     let group = required.map(|required| {
-        let sides = required.join(", ").replace("KS_VALUE_", "");
+        let sides = required.join(", ").replace(CONSTANT_PREFIX, "");
         kernel.place.error(format!("the kernel requires groups of [{sides}]; give that as `group`"))
     });
     each.chain(group).collect()
 }
 
-/// Whether two expressions of C are the same formula of the same constants.
-fn same_size(a: &str, b: &str) -> bool {
-    let [a, b] = [a, b].map(|text| text.replace("KS_VALUE_", "").replace("(long)", ""));
-    Formula::parse(&a).is_ok_and(|a| Formula::parse(&b) == Ok(a))
+/// Whether an expression of C is this formula of the constants.
+fn same_size(required: &str, given: &Formula<String>) -> bool {
+    let mut constant = |name: &&str| {
+        Ok::<_, ()>(Formula::Name(name.trim_start_matches(CONSTANT_PREFIX).to_owned()))
+    };
+    Formula::parse(required).is_ok_and(|parsed| parsed.bind(&mut constant).as_ref() == Ok(given))
 }
 
 fn disagreement(

@@ -68,19 +68,11 @@ impl Device {
 
     /// As [`open`](Self::open), for one of several processes that take the GPUs in turn.
     pub(crate) fn open_in_turn(id: &str, turn: usize) -> Result<Self> {
-        let unknown = || {
+        let (kind, index) = parse_id(id).ok_or_else(|| {
             Error::NoDevice(format!(
                 "`{id}` names no device; write `host`, `opencl`, `hip`, or the like of `opencl:1`"
             ))
-        };
-        let (name, index) = match id.trim().split_once(':') {
-            Some((name, index)) => (name, Some(index.parse::<usize>().map_err(|_| unknown())?)),
-            None => (id.trim(), None),
-        };
-        let kind = BackendKind::ALL
-            .into_iter()
-            .find(|kind| kind.name().eq_ignore_ascii_case(name))
-            .ok_or_else(unknown)?;
+        })?;
         let Some(index) = index else { return Self::open_first(kind, false, turn) };
         let (list, open) = entry_points(kind)?;
         let found: Vec<String> = list()?.iter().map(DeviceInfo::to_string).collect();
@@ -104,5 +96,49 @@ impl Device {
             .or(found.first().filter(|_| !gpu_only));
         let chosen = chosen.ok_or_else(|| Error::NoDevice(format!("{kind} finds no device")))?;
         open(chosen.index).map(Self::new)
+    }
+}
+
+/// The back end that an id names, and the device's number if it has one.
+fn parse_id(id: &str) -> Option<(BackendKind, Option<usize>)> {
+    let (name, index) = match id.split_once(':') {
+        Some((name, index)) => (name, Some(index.trim().parse().ok()?)),
+        None => (id, None),
+    };
+    let is_named = |kind: &BackendKind| kind.name().eq_ignore_ascii_case(name.trim());
+    Some((BackendKind::ALL.into_iter().find(is_named)?, index))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[rstest::rstest]
+    #[case("HOST\r", Some((BackendKind::Host, None)))]
+    #[case(" OpenCL : 1 ", Some((BackendKind::OpenCl, Some(1))))]
+    #[case("hip:", None)]
+    #[case("hip:-1", None)]
+    #[case("hip:0:1", None)]
+    #[case("hip:99999999999999999999", None)]
+    fn ids_are_read_as_people_type_them(
+        #[case] id: &str,
+        #[case] read: Option<(BackendKind, Option<usize>)>,
+    ) {
+        assert_eq!(parse_id(id), read);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn an_id_opens_the_device_that_it_names_or_none(id in "(host|HOST|[: é+-]|[0-9]{1,21}){0,4}") {
+            match Device::open(&id) {
+                Ok(device) => prop_assert_eq!(parse_id(&id).map(|(kind, _)| kind), Some(device.info().backend)),
+                Err(error) => prop_assert!(matches!(error, Error::NoDevice(_)), "{error}"),
+            }
+        }
     }
 }

@@ -2,15 +2,26 @@
 
 #![cfg(feature = "codegen")]
 
+mod fuzz;
+mod limits;
 mod mistakes;
 mod output;
+mod spellings;
 mod templates;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use kernelsmith::codegen::{Builder, Checked};
 use tempfile::TempDir;
+
+/// A spec with a template, a partial and a wrapped file.
+const SAMPLE: [(&str, &str); 4] = [
+    ("a.toml", include_str!("sample/a.toml")),
+    ("part.hbs", include_str!("sample/part.hbs")),
+    ("old/k.cl", include_str!("sample/old/k.cl")),
+    ("old/inner/k.h", include_str!("sample/old/inner/k.h")),
+];
 
 /// A folder of specs, and what the generator made of it.
 struct Run {
@@ -19,7 +30,7 @@ struct Run {
 }
 
 impl Run {
-    fn new(files: &[(&str, &str)], backends: &str) -> Self {
+    fn new(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)], backends: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         for (name, text) in files {
             let path = folder.path().join("specs").join(name);

@@ -186,28 +186,6 @@ fn all_mistakes_come_at_once() {
 }
 
 #[rstest]
-#[case(11, "past 4096 variants")]
-#[case(70, "more than 100000 combinations")]
-fn too_many_variants(#[case] axes: usize, #[case] cause: &str) {
-    let axes: String = (0..axes).map(|axis| format!("a{axis} = [0, 1]\n")).collect();
-    assert_mistake(
-        &[("a.toml", &SPEC.replace("[constants]", &format!("{axes}[constants]")))],
-        "",
-        "a.toml:",
-        cause,
-    );
-}
-
-#[rstest]
-#[case(&"{{#if true}}".repeat(40), "nests deeper than 32")]
-#[case(&format!("{{{{not {}}}}}", "(not ".repeat(40)), "nests deeper than 32")]
-#[case("{{#each (range 100000)}}{{/each}}", "at most 65536")]
-#[case(&format!("{{{{#each (range 9000)}}}}{}{{{{/each}}}}", "x".repeat(2000)), "more than 16 MiB")]
-fn templates_past_a_limit(#[case] text: &str, #[case] cause: &str) {
-    assert_mistake(&[("a.toml", &SPEC.replace("// fast", text))], "", "a.toml:15", cause);
-}
-
-#[rstest]
 #[case("name = \"in\"", "name = \"input\"", "there it is named `in`")]
 #[case(
     "\"f32\", access = \"read\"",

@@ -17,6 +17,9 @@ use mistake::Mistake;
 /// How the generator's message starts when there is no C++ compiler.
 const NO_COMPILER: &str = "cannot use the C++ compiler";
 
+/// The most errors that are shown with their source. `--json` has them all.
+const SHOWN: usize = 100;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder of specs, or a crate that has them in `kernel-specs`.
@@ -61,9 +64,14 @@ pub fn run(args: &Args) -> Result<Report, Failure> {
     if mistakes.is_empty() {
         return Ok(report);
     }
-    mistakes.iter().for_each(|mistake| eprintln!("{}\n", mistake.render(scratch)));
+    mistakes.iter().take(SHOWN).for_each(|mistake| eprintln!("{}\n", mistake.render(scratch)));
     let errors = counted(mistakes.len(), "error");
-    let summary = format!("{errors} in {}\n{}", specs.display(), report.text);
+    let rest = if mistakes.len() > SHOWN {
+        format!("; the first {SHOWN} are shown")
+    } else {
+        String::new()
+    };
+    let summary = format!("{errors} in {}{rest}\n{}", specs.display(), report.text);
     Err(Detailed { summary, json: report.json }.into())
 }
 

@@ -72,10 +72,9 @@ fn remove_designators(unit: &Unit<'_>, outline: &Outline, brace: usize, edits: &
     };
     let named: Option<Vec<usize>> = values.iter().map(|it| member(it.start)).collect();
     let in_order = named.is_some_and(|named| {
-        let mut candidates =
-            outline.records.iter().filter(|members| members.contains(&named[0])).peekable();
-        candidates.peek().is_some()
-            && candidates.all(|members| {
+        let candidates = &outline.records[named[0]];
+        !candidates.is_empty()
+            && candidates.iter().all(|members| {
                 members.starts_with(&named) || !named.iter().all(|name| members.contains(name))
             })
     });

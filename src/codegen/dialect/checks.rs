@@ -1,10 +1,25 @@
 //! What the dialect refuses.
 
 use super::edits::Edits;
-use super::names;
 use super::outline::Outline;
-use super::token::Token;
+use super::token::{Source, Token};
 use super::unit::Unit;
+use super::{Fault, names};
+
+/// The most names and member signs in a row. The passes look along such a run from each of its tokens.
+const MAX_RUN: usize = 4096;
+
+/// Refuses a run past [`MAX_RUN`].
+pub(super) fn refuse_long_runs(source: &Source<'_>) -> Result<(), Fault> {
+    let in_run = |token: &Token<'_>| token.name != 0 || matches!(token.text, "." | "->");
+    match source.tokens.split(|token| !in_run(token)).find(|run| run.len() > MAX_RUN) {
+        Some(run) => Err(Fault {
+            line: run[0].line,
+            message: format!("more than {MAX_RUN} names and `.` stand in a row"),
+        }),
+        None => Ok(()),
+    }
+}
 
 /// Refuses the parts of OpenCL C that have no translation.
 pub(super) fn refuse_unsupported(unit: &Unit<'_>, outline: &Outline, edits: &mut Edits) {

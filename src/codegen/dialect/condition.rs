@@ -3,7 +3,7 @@
 //! A condition may rest on what only the device's compiler knows. All of its branches then count.
 
 use super::names;
-use super::token::{Source, Token};
+use super::token::{Source, Token, integer};
 
 /// The most nesting, and the most tokens after expansion, of a condition that is evaluated.
 const MAX_DEPTH: usize = 64;
@@ -184,8 +184,7 @@ impl<'s> Macros<'s> {
                 }
             } else {
                 out.push(
-                    token
-                        .integer()
+                    integer(token.text)
                         .map_or(Piece::Sign(token.text), |value| Piece::Value(Some(value))),
                 );
             }

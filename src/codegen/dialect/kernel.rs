@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::edits::Edits;
 use super::outline::{Function, Outline};
+use super::token::integer;
 use super::unit::Unit;
 use super::{Fault, Parameter, Request, Space, names};
 use crate::formula::Formula;
@@ -97,11 +98,10 @@ impl<'o> Entry<'o> {
     /// worked out, and else expressions.
     pub fn group(&self, unit: &Unit<'_>, outline: &Outline) -> Option<Vec<String>> {
         let side = |tokens: &Range<usize>| {
-            let words = outline.resolve(unit, tokens.clone()).into_iter().map(|word| {
-                let is_number = word.starts_with(|c: char| c.is_ascii_digit());
-                if is_number { word.trim_end_matches(['u', 'U', 'l', 'L']) } else { word }
-            });
-            let text = words.collect::<Vec<&str>>().join(" ");
+            let decimal =
+                |word: &str| integer(word).map_or(word.to_owned(), |value| value.to_string());
+            let words = outline.resolve(unit, tokens.clone()).into_iter().map(decimal);
+            let text = words.collect::<Vec<String>>().join(" ");
             let plain = Formula::parse(&text).ok().filter(|formula| formula.names().is_empty());
             let value = plain.and_then(|formula| formula.size(&|_| 0).ok());
             value.map_or(text, |value| value.to_string())

@@ -28,7 +28,8 @@ use kernel::Entry;
 pub(crate) use names::reserved;
 use outline::Outline;
 pub(crate) use spaces::Space;
-use token::Source;
+pub(crate) use token::is_odd_space;
+use token::{Source, with_plain_spaces};
 use unit::Unit;
 
 /// One variant, as OpenCL C with its kernel's signature.
@@ -51,7 +52,8 @@ pub(crate) struct Translation {
     pub entry: String,
     /// The entry's parameters, as the input declares them.
     pub parameters: Vec<Parameter>,
-    /// The three sides of the entry's `reqd_work_group_size`, each a number or an expression.
+    /// The three sides of the entry's `reqd_work_group_size`, each a number or an expression, with macros
+    /// resolved.
     pub group: Option<Vec<String>>,
     /// False if a pragma of the text forbids fusing `a * b + c`.
     pub contract: bool,
@@ -98,7 +100,9 @@ pub(crate) struct Fault {
 
 /// Translates a variant, or gives every fault in it.
 pub(crate) fn translate(request: &Request<'_>) -> Result<Translation, Vec<Fault>> {
-    let source = Source::new(request.text.trim_start_matches('\u{feff}'));
+    let text = with_plain_spaces(request.text);
+    let source = Source::new(&text);
+    checks::refuse_long_runs(&source).map_err(|fault| vec![fault])?;
     let opencl = live_tokens(&source, Target::OpenCl);
     // One HIP text serves three compilers. Each that reads other branches gets a pass of its own.
     let mut readings = Vec::from(
@@ -149,7 +153,8 @@ pub(crate) fn translate(request: &Request<'_>) -> Result<Translation, Vec<Fault>
 
 /// The lines, counted from 0, on which a directive starts outside a comment.
 pub(crate) fn directive_lines(text: &str) -> Vec<usize> {
-    let source = Source::new(text);
+    let text = with_plain_spaces(text);
+    let source = Source::new(&text);
     source.directives.iter().map(|directive| source.tokens[directive.start].line).collect()
 }
 

@@ -1,6 +1,8 @@
 //! What a text defines: its functions, type names and struct members.
 
+use std::collections::HashSet;
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::declaration::Declaration;
 use super::unit::{MAX_CHAIN, Unit};
@@ -29,8 +31,10 @@ pub(super) struct Outline {
     pub typedefs: Vec<Option<Vec<usize>>>,
     /// For each name, whether a struct or union has such a member.
     pub members: Vec<bool>,
-    /// The names of each struct's or union's members, in order.
-    pub records: Vec<Vec<usize>>,
+    /// For each name, the structs and unions that have such a member: each as its members' names, in order.
+    pub records: Vec<Vec<Rc<[usize]>>>,
+    /// Many structs may have the same members.
+    distinct: HashSet<Rc<[usize]>>,
 }
 
 impl Outline {
@@ -41,7 +45,8 @@ impl Outline {
             initialisers: Vec::new(),
             typedefs: vec![None; names],
             members: vec![false; names],
-            records: Vec::new(),
+            records: vec![Vec::new(); names],
+            distinct: HashSet::new(),
         };
         for run in [&unit.code].into_iter().chain(unit.macros.iter().map(|it| &it.body)) {
             let mut at = run.start;
@@ -135,7 +140,10 @@ impl Outline {
             }
             at = unit.next(at);
         }
-        self.records.push(members);
+        let members: Rc<[usize]> = members.into();
+        if self.distinct.insert(Rc::clone(&members)) {
+            members.iter().for_each(|&name| self.records[name].push(Rc::clone(&members)));
+        }
     }
 
     /// Some tokens without their attributes, with typedefs and object-like macros resolved.

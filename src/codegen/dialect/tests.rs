@@ -137,7 +137,7 @@ fn damaged_texts_keep_their_lines_or_are_refused() {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (state >> 33) as usize % below
     };
-    for _ in 0..2000 {
+    for _ in 0..8 * proptest::test_runner::Config::default().cases {
         let mut damaged = pieces.clone();
         for _ in 0..=random(4) {
             let (at, from) = (random(damaged.len()), random(pieces.len()));

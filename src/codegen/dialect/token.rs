@@ -1,5 +1,6 @@
 //! Splits C text into tokens and directives.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -19,16 +20,6 @@ pub(super) struct Token<'a> {
 impl Token<'_> {
     pub fn end(&self) -> usize {
         self.start + self.text.len()
-    }
-
-    /// The value of an integer literal.
-    pub fn integer(&self) -> Option<i64> {
-        let digits = self.text.trim_end_matches(['u', 'U', 'l', 'L']);
-        match digits.as_bytes() {
-            [b'0', b'x' | b'X', ..] => i64::from_str_radix(&digits[2..], 16).ok(),
-            [b'0', ..] => i64::from_str_radix(digits, 8).ok(),
-            _ => digits.parse().ok(),
-        }
     }
 }
 
@@ -112,6 +103,36 @@ impl<'a> Source<'a> {
             [_, word, rest @ ..] => (word.text, rest),
             _ => ("", &[]),
         }
+    }
+}
+
+/// Whether this is a space beyond ASCII's, or a mark of no width, as text from a web page has them.
+pub(crate) fn is_odd_space(c: char) -> bool {
+    !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}'))
+}
+
+/// The text with plain spaces for the odd ones in its code. Compilers differ on those.
+pub(super) fn with_plain_spaces(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_odd_space) {
+        return text.into();
+    }
+    let (mut plain, mut done) = (String::new(), 0);
+    for token in
+        Source::new(text).tokens.iter().filter(|token| !token.text.starts_with(['"', '\'']))
+    {
+        plain.extend([&text[done..token.start], &token.text.replace(is_odd_space, " ")]);
+        done = token.end();
+    }
+    (plain + &text[done..]).into()
+}
+
+/// The value of an integer literal.
+pub(super) fn integer(text: &str) -> Option<i64> {
+    let digits = text.trim_end_matches(['u', 'U', 'l', 'L']);
+    match digits.as_bytes() {
+        [b'0', b'x' | b'X', ..] => i64::from_str_radix(&digits[2..], 16).ok(),
+        [b'0', ..] => i64::from_str_radix(digits, 8).ok(),
+        _ => digits.parse().ok(),
     }
 }
 

@@ -4,6 +4,7 @@ use super::edits::Edits;
 use super::headers::{self, Needs};
 use super::names;
 use super::outline::Outline;
+use super::token::integer;
 use super::unit::Unit;
 
 /// Renames what C++ or the prelude has taken, and finds the headers that the names need.
@@ -86,7 +87,7 @@ fn rewrite_keyword(unit: &Unit<'_>, at: usize, edits: &mut Edits) {
 
 /// OpenCL takes a shift's count modulo the width; see `shift.h`.
 fn wrap_shift_count(unit: &Unit<'_>, at: usize, needs: &mut Needs, edits: &mut Edits) {
-    let small = unit.tokens[at + 1].integer().is_some_and(|count| count < 32);
+    let small = integer(unit.text(at + 1)).is_some_and(|count| count < 32);
     let alone = match unit.text(at).len() {
         2 => !matches!(unit.text(at + 2), "+" | "-" | "*" | "/" | "%" | "[" | "##"),
         _ => matches!(unit.text(at + 2), ";" | "," | ")"),

@@ -10,6 +10,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::super::diagnostic::suggestion;
+use super::super::dialect::is_odd_space;
 use super::super::files::Snippet;
 use super::super::{Diagnostic, Place};
 use super::{Named, Variables};
@@ -40,15 +41,31 @@ impl<'a> Document<'a> {
                     .filter(|text| (1..40).contains(&text.trim().len()));
                 let culprit =
                     culprit.map(|text| format!(" (at `{}`)", text.trim())).unwrap_or_default();
-                Err(self
-                    .place(span.start)
-                    .error(format!("invalid TOML: {}{culprit}", error.message())))
+                let line = self.file.text.lines().nth(self.line(span.start)).unwrap_or_default();
+                let odd = line.chars().find(|&c| is_odd_space(c) || "‘’“”".contains(c));
+                let hint = odd.map(|c| {
+                    format!(
+                        "; the line has U+{:04X}, which only looks like a plain space or quote",
+                        u32::from(c)
+                    )
+                });
+                let message = format!(
+                    "invalid TOML: {}{culprit}{}",
+                    error.message(),
+                    hint.unwrap_or_default()
+                );
+                Err(self.place(span.start).error(message))
             }
         }
     }
 
+    /// The line of an offset, counted from 0.
+    fn line(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
     fn place(&self, offset: usize) -> Place {
-        self.file.line(self.line_starts.partition_point(|&start| start <= offset))
+        self.file.line(self.line(offset))
     }
 
     pub fn note(&self, mistake: Diagnostic) {

@@ -13,19 +13,23 @@ use handlebars::{
 };
 use serde_json::Value;
 
+use super::budget::Budget;
 use super::helpers::{failure, require_values};
 use crate::sync::lock;
 
 /// The deepest nesting of partials and scopes while rendering.
 const MAX_SCOPES: usize = 64;
 
-#[derive(Clone)]
-pub(super) enum Block {
+pub(super) struct Block(pub Kind, pub Budget);
+
+pub(super) enum Kind {
     If,
     Unless,
     Each,
     With,
     Let,
+    /// Stands around the block that is handed to a partial, which Handlebars renders into a string.
+    Handed,
     /// With the keys that this variant has met.
     Once(Arc<Mutex<HashSet<String>>>),
 }
@@ -39,13 +43,15 @@ impl HelperDef for Block {
         state: &mut RenderContext<'reg, 'rc>,
         out: &mut dyn Output,
     ) -> HelperResult {
+        let Self(kind, budget) = self;
         require_values(helper)?;
+        budget.spend(helper.hash().values().map(|value| value.value()))?;
         let name = helper.name();
         let body = helper.template().ok_or_else(|| {
             failure(format!("`{name}` opens a block: write `{{{{#{name} ...}}}}`"))
         })?;
-        let value = match (self, helper.params().as_slice()) {
-            (Self::Let | Self::Once(_), _) => &Value::Null,
+        let value = match (kind, helper.params().as_slice()) {
+            (Kind::Let | Kind::Once(_) | Kind::Handed, _) => &Value::Null,
             (_, [only]) => only.value(),
             _ => {
                 return Err(failure(format!(
@@ -59,29 +65,30 @@ impl HelperDef for Block {
             state.pop_block();
             outcome
         };
-        let runs = match self {
-            Self::If => value.is_truthy(false),
-            Self::Unless => !value.is_truthy(false),
-            Self::Once(met) => {
+        let runs = match kind {
+            Kind::Handed => return body.render(registry, context, state, &mut budget.limit(out)),
+            Kind::If => value.is_truthy(false),
+            Kind::Unless => !value.is_truthy(false),
+            Kind::Once(met) => {
                 let key: Vec<String> =
                     helper.params().iter().map(|param| param.value().render()).collect();
                 lock(met).insert(key.join("\0"))
             }
-            Self::Let => {
+            Kind::Let => {
                 let mut scope = state.block().cloned().unwrap_or_default();
                 for (&name, value) in helper.hash() {
                     scope.set_block_param(name, BlockParamHolder::value(value.value().clone()));
                 }
                 return render_in(scope, state);
             }
-            Self::With => {
+            Kind::With => {
                 let mut scope = scope_of(value, &Value::Null, helper, context);
                 if let Some(outer) = state.block() {
                     scope.local_variables_mut().clone_from(outer.local_variables());
                 }
                 return render_in(scope, state);
             }
-            Self::Each => {
+            Kind::Each => {
                 let items: Vec<(Value, &Value)> = match value {
                     Value::Array(items) => {
                         items.iter().enumerate().map(|(index, item)| (index.into(), item)).collect()
@@ -96,6 +103,7 @@ impl HelperDef for Block {
                     }
                 };
                 for (index, (key, item)) in items.iter().enumerate() {
+                    budget.spend([])?;
                     let mut scope = scope_of(item, key, helper, context);
                     scope.set_local_var("key", key.clone());
                     scope.set_local_var("index", index.into());
@@ -148,7 +156,7 @@ fn scope_of<'rc>(
 }
 
 /// Stands for the name in each call of a partial, and refuses one that is missing or nests for ever.
-pub(super) struct PartialName;
+pub(super) struct PartialName(pub Budget);
 
 impl HelperDef for PartialName {
     fn call_inner<'reg: 'rc, 'rc>(
@@ -158,6 +166,7 @@ impl HelperDef for PartialName {
         _: &'rc Context,
         state: &mut RenderContext<'reg, 'rc>,
     ) -> Result<ScopedJson<'rc>, RenderError> {
+        self.0.spend([])?;
         let name = helper.param(0).map(|name| name.value().render()).unwrap_or_default();
         let scopes = state.replace_blocks(VecDeque::new());
         let depth = scopes.len();

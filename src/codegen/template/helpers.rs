@@ -9,6 +9,7 @@ use handlebars::{
 };
 use serde_json::Value;
 
+use super::budget::Budget;
 use super::marks;
 use crate::scalar::{Number, ScalarType};
 
@@ -35,7 +36,7 @@ pub(super) fn require_values(helper: &Helper<'_>) -> Result<(), RenderError> {
 }
 
 /// Any of [`NAMES`].
-pub(super) struct Function;
+pub(super) struct Function(pub Budget);
 
 impl HelperDef for Function {
     fn call_inner<'reg: 'rc, 'rc>(
@@ -58,10 +59,15 @@ impl HelperDef for Function {
             params => {
                 require_values(helper)?;
                 let values: Vec<&Value> = params.iter().map(|param| param.value()).collect();
+                // These two may copy one large value many times.
+                if matches!(name, "list" | "concat") {
+                    self.0.spend(values.iter().copied())?;
+                }
                 let value = apply(name, &values).map_err(|problem| match name {
                     "fail" => failure(problem),
                     _ => failure(format!("`{name}` {problem}")),
                 })?;
+                self.0.spend([&value])?;
                 Ok(ScopedJson::Derived(value))
             }
         }

@@ -5,44 +5,54 @@ use super::super::Diagnostic;
 use super::super::files::{MAX_DEPTH, Snippet};
 use super::super::text::Line;
 
-/// From Unicode's private use planes: one for the snippet's number, and one for the line in it.
-const SNIPPET: u32 = 0xF_0000;
-const LINE: u32 = 0x10_0000;
+// The marks are Unicode's noncharacters, which no text holds.
+
+/// Stands before two characters that tell the snippet's number, and the line in it.
+const PLACE: char = '\u{FDD4}';
+/// The character that stands for 0 there.
+const ZERO: u32 = 0xF_0000;
 /// Stands before a number, which must not merge with a sign before it.
-pub(super) const NUMBER: char = '\u{E000}';
+pub(super) const NUMBER: char = '\u{FDD0}';
 /// Follows a floating-point number that still needs its type's suffix.
-const FLOAT: char = '\u{E001}';
+const FLOAT: char = '\u{FDD1}';
 /// A line that is blank in the template. Others that come out blank are dropped.
-const BLANK: char = '\u{E002}';
+const BLANK: char = '\u{FDD2}';
 /// Keeps Handlebars from joining what stands on its two sides.
-const GAP: char = '\u{E003}';
+const GAP: char = '\u{FDD3}';
+
+const UNTYPED: &str = "a floating-point value has no type, as there is no axis `real`; write `{{literal value \"f32\"}}`";
 
 /// The text of `snippet`, the `id`th of its renderer, with its marks.
 pub(super) fn insert(snippet: &Snippet, id: usize) -> Result<String, Diagnostic> {
     let mut out = String::with_capacity(2 * snippet.text.len());
     let (mut rest, mut line, mut depth): (&str, usize, usize) = (&snippet.text, 0, 0);
+    // The depth outside each open block.
+    let mut outer: Vec<usize> = Vec::new();
     // Marks go before content only, so that a tag that stands alone on its line still does.
     let (mut marked, mut blank) = (false, true);
     while let Some(c) = rest.chars().next() {
-        let tag = tag_at(rest).filter(|_| !out.ends_with('\\'));
+        let tag = if out.ends_with('\\') { None } else { tag_at(rest) };
         let piece = tag.unwrap_or(&rest[..c.len_utf8()]);
-        let inside = tag.map(|tag| tag[2..].trim_start_matches(['~', ' ', '\t']));
+        let inside = tag.map(|tag| tag[2..].trim_start_matches(['~', ' ', '\t', '\n']));
         let structure = inside.is_some_and(|inside| {
             inside.starts_with(['#', '/', '>', '!', '^', '*']) || is_else(inside)
         });
         if structure || piece.starts_with("{{~") {
             marked = false;
         } else if !marked && !c.is_whitespace() {
+            out.push(PLACE);
             out.extend(
-                [SNIPPET + id as u32, LINE + line.min(0xFFFD) as u32]
-                    .into_iter()
-                    .filter_map(char::from_u32),
+                [id, line.min(0xFFFD)].into_iter().filter_map(|n| char::from_u32(ZERO + n as u32)),
             );
             marked = true;
         }
-        match inside.and_then(|inside| inside.chars().next()) {
-            Some('#') => depth += 1,
-            Some('/') => depth = depth.saturating_sub(1),
+        match inside.unwrap_or_default() {
+            opens if opens.starts_with('#') => {
+                outer.push(depth);
+                depth += 1;
+            }
+            closes if closes.starts_with('/') => depth = outer.pop().unwrap_or(0),
+            chains if is_chain(chains) => depth += 1,
             _ => {}
         }
         if depth > MAX_DEPTH
@@ -80,7 +90,14 @@ fn is_c(after: &str) -> bool {
 }
 
 fn is_else(inside: &str) -> bool {
-    inside.strip_prefix("else").is_some_and(|after| after.starts_with([' ', '}', '~']))
+    inside.strip_prefix("else").is_some_and(|after| after.starts_with([' ', '\t', '\n', '}', '~']))
+}
+
+/// Whether the tag is the like of `{{else if x}}`, whose block lies inside the one before it.
+fn is_chain(inside: &str) -> bool {
+    let after =
+        inside.strip_prefix("else").filter(|_| is_else(inside)).or(inside.strip_prefix('^'));
+    after.is_some_and(|after| after.trim_start().starts_with(char::is_alphabetic))
 }
 
 /// The whole tag at the start of `text`.
@@ -151,13 +168,12 @@ pub(super) fn resolve(
                 NUMBER if text.ends_with('-') && chars.peek() == Some(&'-') => text.push(' '),
                 NUMBER => {}
                 FLOAT if matches!(chars.peek(), Some('f' | 'F')) => {}
-                FLOAT => text.push_str(suffix.ok_or_else(|| {
-                    place.error("a floating-point value has no type, as there is no axis `real`; write `{{literal value \"f32\"}}`")
-                })?),
-                _ if u32::from(c) >= SNIPPET => {
-                    let line = chars.next().and_then(|line| u32::from(line).checked_sub(LINE));
-                    if let (false, Some(snippet), Some(line)) = (placed, snippets.get((u32::from(c) - SNIPPET) as usize), line) {
-                        (place, placed) = (snippet.line(line as usize), true);
+                FLOAT => text.push_str(suffix.ok_or_else(|| place.error(UNTYPED))?),
+                PLACE => {
+                    let mut number = || Some(u32::from(chars.next()?).checked_sub(ZERO)? as usize);
+                    let (snippet, line) = (number().and_then(|id| snippets.get(id)), number());
+                    if let (false, Some(snippet), Some(line)) = (placed, snippet, line) {
+                        (place, placed) = (snippet.line(line), true);
                     }
                 }
                 _ => text.push(c),

@@ -1,22 +1,23 @@
 //! Rendering templates with Handlebars, strictly, and with the place of every output line.
 
 mod blocks;
+mod budget;
 mod helpers;
 mod marks;
 mod parse;
 
 use std::collections::HashSet;
-use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use handlebars::{
-    BlockParamHolder, Context, Handlebars, Output, RenderContext, RenderError, RenderErrorReason,
-    Renderable,
+    BlockParamHolder, Context, Handlebars, RenderContext, RenderError, RenderErrorReason,
+    Renderable, StringOutput,
 };
 use serde_json::Value;
 
-use blocks::Block;
+use blocks::{Block, Kind};
+use budget::Budget;
 pub(crate) use helpers::Custom;
 use parse::Parsed;
 pub(crate) use parse::Parser;
@@ -28,9 +29,6 @@ use super::spec::{Spec, Variables};
 use super::text::Line;
 use crate::sync::lock;
 
-/// The most bytes that one template may render to.
-const MAX_OUTPUT: usize = 16 << 20;
-
 /// Renders the templates of one spec, and loads its partials as they are needed.
 pub(crate) struct Renderer<'a> {
     spec: &'a Spec,
@@ -40,6 +38,7 @@ pub(crate) struct Renderer<'a> {
     helper_names: Vec<&'a str>,
     /// What `#once` has met in this variant.
     once: Arc<Mutex<HashSet<String>>>,
+    budget: Budget,
     context: Context,
 }
 
@@ -53,28 +52,40 @@ impl<'a> Renderer<'a> {
         let mut registry = Handlebars::new();
         registry.set_strict_mode(true);
         registry.register_escape_fn(marks::escape);
-        registry.register_helper(parse::PARTIAL_NAME, Box::new(blocks::PartialName));
+        let budget = Budget::new(&parser.overrun);
+        registry
+            .register_helper(parse::PARTIAL_NAME, Box::new(blocks::PartialName(budget.clone())));
         let once: Arc<Mutex<HashSet<String>>> = Arc::default();
         let blocks = [
-            ("if", Block::If),
-            ("unless", Block::Unless),
-            ("each", Block::Each),
-            ("with", Block::With),
-            ("let", Block::Let),
-            ("once", Block::Once(Arc::clone(&once))),
+            ("if", Kind::If),
+            ("unless", Kind::Unless),
+            ("each", Kind::Each),
+            ("with", Kind::With),
+            ("let", Kind::Let),
+            (parse::HANDED, Kind::Handed),
+            ("once", Kind::Once(Arc::clone(&once))),
         ];
         let names = helpers::NAMES.iter().copied().chain(blocks.iter().map(|(name, _)| *name));
         let helper_names = names.chain(custom.iter().map(|(name, _)| name.as_str())).collect();
-        helpers::NAMES
-            .iter()
-            .for_each(|name| registry.register_helper(name, Box::new(helpers::Function)));
-        blocks
-            .into_iter()
-            .for_each(|(name, block)| registry.register_helper(name, Box::new(block)));
+        helpers::NAMES.iter().for_each(|name| {
+            registry.register_helper(name, Box::new(helpers::Function(budget.clone())))
+        });
+        blocks.into_iter().for_each(|(name, block)| {
+            registry.register_helper(name, Box::new(Block(block, budget.clone())))
+        });
         custom
             .iter()
             .for_each(|(name, helper)| registry.register_helper(name, Box::new(helper.clone())));
-        Self { spec, inputs, parser, registry, helper_names, once, context: Context::null() }
+        Self {
+            spec,
+            inputs,
+            parser,
+            registry,
+            helper_names,
+            once,
+            budget,
+            context: Context::null(),
+        }
     }
 
     /// Starts a variant.
@@ -85,7 +96,7 @@ impl<'a> Renderer<'a> {
 
     pub fn render(&mut self, snippet: &Snippet) -> Result<Vec<Line>, Diagnostic> {
         let parsed = self.parser.parse(snippet)?;
-        self.load_callees(&parsed)?;
+        self.load(parsed.partials.clone())?;
         let met = lock(&self.once).clone();
         let rendered = loop {
             let error = match self.attempt(&parsed) {
@@ -94,7 +105,7 @@ impl<'a> Renderer<'a> {
             };
             // A partial whose name is computed shows only now. Load it, and start again.
             match error.reason() {
-                RenderErrorReason::PartialNotFound(name) if self.load(name)? => {
+                RenderErrorReason::PartialNotFound(name) if self.load(vec![name.clone()])? => {
                     lock(&self.once).clone_from(&met);
                 }
                 _ => return Err(self.explain(&error, snippet)),
@@ -122,41 +133,45 @@ impl<'a> Renderer<'a> {
                 scope.set_block_param(name, BlockParamHolder::path(vec![name.clone()]));
             }
         }
-        let mut out = Limited(String::new());
-        parsed.template.render(&self.registry, &self.context, &mut state, &mut out)?;
-        Ok(out.0)
+        let mut out = StringOutput::new();
+        self.budget.reset();
+        parsed.template.render(
+            &self.registry,
+            &self.context,
+            &mut state,
+            &mut self.budget.limit(&mut out),
+        )?;
+        Ok(out.into_string()?)
     }
 
     fn variable_names(&self) -> impl Iterator<Item = &String> {
         self.context.data().as_object().into_iter().flat_map(Variables::keys)
     }
 
-    /// Loads the partials that a template names. One that is missing may be inline, or never called.
-    fn load_callees(&mut self, parsed: &Parsed) -> Result<(), Diagnostic> {
-        parsed.partials.iter().try_for_each(|name| self.load(name).map(drop))
+    /// Loads these partials, and those that they name. One that is missing may be inline, or never called.
+    /// Says whether any was found, and is new.
+    fn load(&mut self, mut pending: Vec<String>) -> Result<bool, Diagnostic> {
+        let mut any = false;
+        while let Some(name) = pending.pop() {
+            if !self.registry.has_template(&name)
+                && let Some(snippet) = self.find(&name)?
+            {
+                let parsed = self.parser.parse(&snippet)?;
+                self.registry.register_template(&name, parsed.template.clone());
+                pending.extend_from_slice(&parsed.partials);
+                any = true;
+            }
+        }
+        Ok(any)
     }
 
-    /// Says whether the partial was found, and is new.
-    fn load(&mut self, name: &str) -> Result<bool, Diagnostic> {
-        if self.registry.has_template(name) {
-            return Ok(false);
+    fn find(&self, name: &str) -> Result<Option<Snippet>, Diagnostic> {
+        if let Some(snippet) = self.spec.partials.get(name) {
+            return Ok(Some(snippet.clone()));
         }
-        let mut paths = self
-            .spec
-            .folders
-            .iter()
-            .map(|folder| self.inputs.locate(&format!("{name}.hbs"), folder));
-        let snippet = match self.spec.partials.get(name) {
-            Some(snippet) => snippet.clone(),
-            None => match paths.find(|path| path.is_file()) {
-                Some(path) => self.inputs.read(&path, None)?,
-                None => return Ok(false),
-            },
-        };
-        let parsed = self.parser.parse(&snippet)?;
-        self.registry.register_template(name, parsed.template.clone());
-        self.load_callees(&parsed)?;
-        Ok(true)
+        let file = format!("{name}.hbs");
+        let mut paths = self.spec.folders.iter().map(|folder| self.inputs.locate(&file, folder));
+        paths.find(|path| path.is_file()).map(|path| self.inputs.read(&path, None)).transpose()
     }
 
     fn partial_names(&self) -> Vec<String> {
@@ -206,21 +221,5 @@ impl<'a> Renderer<'a> {
             .unwrap_or(rendering)
             .line(error.line_no.unwrap_or(1).saturating_sub(1))
             .error(message)
-    }
-}
-
-/// Output that stops at [`MAX_OUTPUT`].
-struct Limited(String);
-
-impl Output for Limited {
-    fn write(&mut self, text: &str) -> io::Result<()> {
-        self.0.push_str(text);
-        match self.0.len() > MAX_OUTPUT {
-            true => Err(io::Error::other(format!(
-                "the template renders to more than {} MiB",
-                MAX_OUTPUT >> 20
-            ))),
-            false => Ok(()),
-        }
     }
 }

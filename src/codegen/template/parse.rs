@@ -1,7 +1,8 @@
 //! Parsing each template once, for all variants and threads.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock};
 
 use handlebars::template::{Parameter, Subexpression, TemplateElement};
 use handlebars::{Template, TemplateErrorReason};
@@ -13,6 +14,8 @@ use crate::sync::lock;
 
 /// The name of the helper that stands for a partial's name.
 pub(super) const PARTIAL_NAME: &str = "ks-partial";
+/// The name of the helper that stands around a block that is handed to a partial.
+pub(super) const HANDED: &str = "ks-handed";
 /// The marks have room for this many snippets.
 const MAX_SNIPPETS: usize = 65_000;
 
@@ -29,10 +32,16 @@ pub(crate) struct Parser {
     /// By the address of their text.
     parsed: Mutex<HashMap<usize, Result<Arc<Parsed>, Diagnostic>>>,
     /// By the number in their marks, which is also their name in Handlebars' errors.
-    pub(super) snippets: std::sync::RwLock<Vec<Snippet>>,
+    pub(super) snippets: RwLock<Vec<Snippet>>,
+    pub(super) overrun: Arc<AtomicBool>,
 }
 
 impl Parser {
+    /// Whether a template has passed a limit of work or size. So would many of its variants, each as slowly.
+    pub fn has_overrun(&self) -> bool {
+        self.overrun.load(Relaxed)
+    }
+
     pub(super) fn parse(&self, snippet: &Snippet) -> Result<Arc<Parsed>, Diagnostic> {
         let mut parsed = lock(&self.parsed);
         let parse = || {
@@ -87,12 +96,27 @@ fn guard(template: &mut Template, name: &str, partials: &mut Vec<String>) {
                 values
                     .filter(|value| matches!(value, Parameter::Path(_)))
                     .for_each(|value| wrap(value, helpers::CHECKED));
+                call.template = call.template.take().map(handed);
                 [call.template.as_mut(), None]
             }
             _ => continue,
         };
         nested.into_iter().flatten().for_each(|nested| guard(nested, name, partials));
     }
+}
+
+/// `block` inside the helper [`HANDED`].
+fn handed(block: Template) -> Template {
+    static FRAME: LazyLock<Template> = LazyLock::new(|| {
+        Template::compile(&format!("{{{{#{HANDED}}}}}{{{{/{HANDED}}}}}")).expect("it is a template")
+    });
+    let mut frame = FRAME.clone();
+    if let [TemplateElement::HelperBlock(helper)] = &mut frame.elements[..] {
+        helper.template = Some(block);
+    }
+    // An error then gets the line of the call.
+    frame.mapping.clear();
+    frame
 }
 
 fn wrap(value: &mut Parameter, helper: &str) {
