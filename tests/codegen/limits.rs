@@ -76,3 +76,15 @@ fn headers_that_each_include_the_next_twice() {
     ]);
     assert_refused(&files, "", "add up to more than 16 MiB");
 }
+
+#[rstest]
+#[case(60_000, "")]
+#[case(70_000, "a.toml:3: a work-item has too much private memory")]
+fn private_memory_counts_over_nested_calls(#[case] floats: usize, #[case] start: &str) {
+    let functions = format!(
+        "functions = '''\n\nfloat inner(int i) {{ float a[{floats} + 100]; a[i] = 1; return a[0]; }}'''"
+    );
+    let body = format!("float b[{floats}];\nb[0] = inner(0);");
+    let errors = Run::new(&[("a.toml", spec(&functions, "", &body))], "host").errors();
+    assert!(errors.starts_with(start) && errors.is_empty() == start.is_empty(), "{errors}");
+}

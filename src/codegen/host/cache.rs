@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use super::super::Diagnostic;
 use super::super::dialect::Header;
 use super::compiler::{Compiler, Pass};
-use super::messages::Failure;
+use super::messages::{Failure, check_frames};
 use super::sites;
 use super::source::Source;
 use crate::sync::lock;
@@ -53,6 +53,7 @@ impl Cache {
         let (input, partial) = (format!("{stem}.cpp"), format!("{stem}.part"));
         self.write(&input, &source.text)?;
         self.run(compiler, &flags, &input, &partial)?;
+        check_frames(&fs::read(self.dir.join(format!("{stem}.su"))).unwrap_or_default(), source)?;
         if pass == Pass::Checked {
             let (path, assembly) = (self.dir.join(&partial), format!("{stem}.s"));
             let text = fs::read(&path).map_err(|error| Diagnostic::io(path, &error))?;

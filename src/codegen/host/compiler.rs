@@ -8,7 +8,7 @@ use std::process::Command;
 use super::super::Diagnostic;
 
 /// The most private memory of a work-item, in bytes. The runtime's stacks hold this much.
-const MAX_FRAME: usize = 512 << 10;
+pub(super) const MAX_FRAME: usize = 512 << 10;
 
 /// One way to compile a variant.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -144,6 +144,9 @@ impl Compiler {
                 Pass::Vectorized => "-O3 -c",
             },
         ];
+        if pass != Pass::Syntax {
+            flags.push("-fstack-usage");
+        }
         if pass == Pass::Vectorized {
             // The loop over work-items is split only at a comparison that has a branch to itself.
             flags.push(either("--param=logical-op-non-short-circuit=0", ""));

@@ -3,7 +3,10 @@
 use std::process::ExitStatus;
 
 use super::super::{Diagnostic, Place};
+use super::compiler::MAX_FRAME;
 use super::source::Source;
+
+const TOO_MUCH: &str = "a work-item has too much private memory";
 
 /// Why a variant has no object.
 pub(super) enum Failure {
@@ -38,6 +41,24 @@ impl Failure {
             }
         }
     }
+}
+
+/// Refuses functions whose frames, as `-fstack-usage` reports them, might together overflow a work-item's
+/// stack. None calls itself, so their sum bounds every chain of calls.
+pub(super) fn check_frames(report: &[u8], source: &Source) -> Result<(), Diagnostic> {
+    let report = String::from_utf8_lossy(report);
+    let frames = report
+        .lines()
+        .filter_map(|line| Some((line.rsplit('\t').nth(1)?.parse::<usize>().ok()?, line)));
+    let total: usize = frames.clone().map(|(bytes, _)| bytes).sum();
+    if total <= MAX_FRAME {
+        return Ok(());
+    }
+    let largest = frames.filter_map(|(bytes, line)| Some((bytes, place(line, source)?))).max();
+    let problem = format!(
+        "{TOO_MUCH}: its functions take {total} bytes together, and the limit is {MAX_FRAME}"
+    );
+    Err(Diagnostic { place: largest.map(|(_, place)| place), ..Diagnostic::new(problem) })
 }
 
 /// An error inside a header goes to the line of the spec that led there. GCC names that line before
@@ -84,7 +105,7 @@ fn reword(message: &str) -> String {
          constant of `[constants]` is not"
             .to_owned()
     } else if flag.contains("frame-larger-than") {
-        format!("a work-item has too much private memory: {text}")
+        format!("{TOO_MUCH}: {text}")
     } else {
         text
     }

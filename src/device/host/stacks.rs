@@ -1,7 +1,7 @@
 //! The stacks of one thread's work-items.
 //!
 //! They share one mapping. With a guard page for each, large groups on many cores would pass the
-//! system's limit on mappings; in its place the build refuses a kernel whose frame would not fit.
+//! system's limit on mappings; in its place the build refuses a kernel whose frames would not fit.
 
 use std::ops::Range;
 
