@@ -19,7 +19,7 @@ fn axes(count: usize) -> String {
 
 #[track_caller]
 fn assert_refused(files: &[(String, String)], start: &str, cause: &str) {
-    let errors = Run::new(files, "").errors();
+    let errors = Run::of(files, "").errors();
     let first = errors.lines().next().unwrap_or_default();
     assert!(first.starts_with(start) && first.contains(cause), "{errors:.300}");
 }
@@ -85,6 +85,6 @@ fn private_memory_counts_over_nested_calls(#[case] floats: usize, #[case] start:
         "functions = '''\n\nfloat inner(int i) {{ float a[{floats} + 100]; a[i] = 1; return a[0]; }}'''"
     );
     let body = format!("float b[{floats}];\nb[0] = inner(0);");
-    let errors = Run::new(&[("a.toml", spec(&functions, "", &body))], "host").errors();
+    let errors = Run::of(&[("a.toml", spec(&functions, "", &body))], "host").errors();
     assert!(errors.starts_with(start) && errors.is_empty() == start.is_empty(), "{errors}");
 }

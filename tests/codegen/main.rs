@@ -30,7 +30,11 @@ struct Run {
 }
 
 impl Run {
-    fn new(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)], backends: &str) -> Self {
+    fn new(files: &[(&str, &str)], backends: &str) -> Self {
+        Self::of(files, backends)
+    }
+
+    fn of(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)], backends: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         for (name, text) in files {
             let path = folder.path().join("specs").join(name);

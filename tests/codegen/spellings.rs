@@ -8,7 +8,7 @@ use crate::{Run, SAMPLE};
 fn code(ending: &str, save: fn(&str) -> Vec<u8>) -> Vec<String> {
     let files = SAMPLE
         .map(|(name, text)| (name, if name.ends_with(ending) { save(text) } else { text.into() }));
-    let run = Run::new(&files, "");
+    let run = Run::of(&files, "");
     let text = ["a/axpy.f32.aos.hip", "a/k.cl", "a/k.hip"].map(|name| run.read(name)).concat();
     let code = text.lines().map(|line| line.split("//").next().unwrap_or_default());
     code.map(|line| Vec::from_iter(line.split_ascii_whitespace()).join(" ")).collect()
@@ -36,7 +36,7 @@ fn the_code_is_the_same(#[case] ending: &str, #[case] save: fn(&str) -> Vec<u8>)
 #[case("name = \"k\"", "name = “k”", "U+201C")]
 #[case("source = \"old/k.cl\"", "source = \"old\"", "it is a folder")]
 fn what_cannot_be_read_is_named(#[case] from: &str, #[case] to: &str, #[case] cause: &str) {
-    let errors = Run::new(&SAMPLE.map(|(name, text)| (name, text.replace(from, to))), "").errors();
+    let errors = Run::of(&SAMPLE.map(|(name, text)| (name, text.replace(from, to))), "").errors();
     let line = SAMPLE[0].1.lines().position(|line| line == from).unwrap() + 1;
     assert!(errors.starts_with(&format!("a.toml:{line}: ")) && errors.contains(cause), "{errors}");
 }
@@ -46,6 +46,6 @@ fn what_cannot_be_read_is_named(#[case] from: &str, #[case] to: &str, #[case] ca
 #[case("010", "requires groups of [8, 1, 1]")]
 fn a_required_group_is_read_as_c_reads_it(#[case] side: &str, #[case] cause: &str) {
     let files = SAMPLE.map(|(name, text)| (name, text.replace("(SIDE, 1", &format!("({side}, 1"))));
-    let errors = Run::new(&files, "").errors();
+    let errors = Run::of(&files, "").errors();
     assert!(errors.contains(cause) && errors.is_empty() == cause.is_empty(), "{errors}");
 }

@@ -6,7 +6,7 @@
 #endif
 __kernel __attribute__((reqd_work_group_size(SIDE, 1, 1))) void k(__global float *p)
 {
-    TILE(t); /* shared */
+    TILE(t); /*shared*/
     pair both = {.first = 1, .second = 2};
     t[0] = ((float4)(1, 2, 3, both.second)).wzyx.s0;
     p[0] = t[0];
