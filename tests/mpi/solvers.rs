@@ -277,3 +277,30 @@ fn ranks_solve_as_one_does(
         });
     }
 }
+
+/// Small enough for `tests/sanitize`. It reaches the kernels that carry values between ranks.
+#[test]
+fn small_solves_across_ranks_on_hip() {
+    let check = |ranks: &Ranks, device: &Device| {
+        let whole = model("5:12");
+        for method in [Method::Cg, Method::Bicgstab, Method::Gmres] {
+            let options = Options { method, rtol: Some(0.05), ..Options::default() };
+            let case = Case::<f32>::new(ranks, device, &whole)?;
+            assert!(case.solve(options, Hooks::default())?.converged());
+        }
+        let case = Case::<f64>::new(ranks, device, &whole)?;
+        let options = amg::Options { coarsest_rows: 8, ..amg::Options::default() };
+        let mut amg = Amg::across(&case.a, options, &[])?;
+        assert!(
+            case.solve(Options { rtol: Some(0.01), ..Options::default() }, amg.hooks())?
+                .converged()
+        );
+        kernelsmith::testing::report_profile(device);
+        check_products(ranks, device)
+    };
+    if !devices(BackendKind::Hip).is_empty() {
+        on_ranks(&[2], |ranks| {
+            devices(BackendKind::Hip).iter().for_each(|device| check(ranks, device).unwrap())
+        });
+    }
+}
