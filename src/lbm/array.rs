@@ -44,11 +44,24 @@ impl Array {
         fn rounded<T>(values: &[f64], round: impl Fn(f64) -> T) -> Vec<T> {
             values.iter().map(|&value| round(value)).collect()
         }
+        if values.is_empty() {
+            return Ok(());
+        }
         let range = start..start + values.len();
         match self {
             Self::F16(buffer) => buffer.slice_mut(range)?.write(&rounded(values, f16::from_f64)),
             Self::F32(buffer) => buffer.slice_mut(range)?.write(&rounded(values, |x| x as f32)),
             Self::F64(buffer) => buffer.slice_mut(range)?.write(values),
+        }
+    }
+
+    /// Takes over the elements of an array of the same type and length.
+    pub fn copy_from(&mut self, other: &Self) -> Result<()> {
+        match (self, other) {
+            (Self::F16(to), Self::F16(from)) => to.copy_from(from),
+            (Self::F32(to), Self::F32(from)) => to.copy_from(from),
+            (Self::F64(to), Self::F64(from)) => to.copy_from(from),
+            _ => unreachable!("the arrays differ in type"),
         }
     }
 

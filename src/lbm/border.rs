@@ -167,7 +167,7 @@ impl Side {
 impl Simulation {
     /// Takes the steps since the last whole pass. If they make a `whole` one, the ranks renew their halos.
     pub(super) fn pass(&mut self, whole: bool) -> Result<()> {
-        let Self { ranks, case, slabs, borders, committed, step } = self;
+        let Self { ranks, case, slabs, borders, committed, step, .. } = self;
         let steps = (*step - *committed) as usize;
         let Some(borders) = borders.as_mut().filter(|_| whole) else {
             let pass = |slab: &mut Slab| slab.pass(case, *committed, steps, slab.updated(case));

@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::array::{Untyped, Value};
+use rayon::prelude::*;
+
+use super::array::{Array, Untyped, Value};
 use super::links::Kinds;
 use super::shape::Scheme;
 use super::table::Table;
@@ -10,6 +12,7 @@ use super::tile::MAX_STEPS;
 use super::{Pattern, Plan, Setup, Tile};
 use crate::device::definition::Definition;
 use crate::device::{Arguments, Kernel};
+use crate::kernels::lbm::sums;
 use crate::{BackendKind, Device, Error, Result};
 
 /// The kernels of one spec. A spec of your own that includes `kernelsmith/lbm/solver.toml` can add
@@ -58,9 +61,20 @@ pub(super) enum Job {
     Survey,
     Settle,
     Transfer,
+    // These need no lattice, so every spec shares the library's.
+    Fold,
+    Weigh,
+    Refill,
 }
 
+/// The jobs of a spec.
 const JOBS: usize = Job::Transfer as usize + 1;
+/// The definitions of the others.
+const SHARED: [&Definition; 3] = [
+    sums::Fold::<f32>::DEFINITION,
+    sums::Weigh::<f32, f32>::DEFINITION,
+    sums::Refill::<f32, f32>::DEFINITION,
+];
 
 impl Kernels {
     /// The library's own.
@@ -135,7 +149,7 @@ pub(super) struct Case {
     pub drive: [Value; 3],
     /// The flags of the kernels that do not collide.
     pub model: u32,
-    jobs: [OnceLock<Kernel>; JOBS],
+    jobs: [OnceLock<Kernel>; JOBS + SHARED.len()],
     /// The fused kernel for each number of steps, or the AA kernel for each parity.
     passes: [OnceLock<Kernel>; MAX_STEPS + 1],
 }
@@ -156,6 +170,31 @@ impl Case {
 
     pub fn set_tile(&mut self, tile: Tile) {
         (self.plan.tile, self.passes) = (Some(tile), Default::default());
+    }
+
+    /// Zeros in the type of the arithmetic.
+    pub fn reals(&self, len: usize) -> Result<Array> {
+        Array::zeros(&self.device, self.setup.storage.real(), len)
+    }
+
+    /// Compiles the time step. For a GPU, what [`Setup::look_every`] foretells compiles meanwhile.
+    pub fn prepare(&self) -> Result<()> {
+        let (setup, length) = (&self.setup, self.plan.steps_per_pass());
+        let Some(every) = setup.look_every.filter(|_| self.device.info().gpu) else {
+            return (0..2).try_for_each(|step| self.pass(step, length).map(drop));
+        };
+        let rest = (every % length as u64) as usize;
+        let is_met =
+            |steps: &usize| (1..=length).any(|looks| looks * rest % length == steps % length);
+        let mut passes: Vec<_> =
+            (1..=length).rev().filter(is_met).map(|steps| (0, steps)).collect();
+        passes.extend((self.plan.pattern == Pattern::Aa).then_some((1, 1)));
+        let mut jobs = vec![Job::Collect, Job::Survey, Job::Fold];
+        jobs.extend(setup.measure_forces.then_some(Job::Forces));
+        jobs.extend(self.kinds.open.then_some(Job::Settle));
+        let passes = passes.into_par_iter().map(|(step, steps)| self.pass(step, steps));
+        let jobs = jobs.into_par_iter().map(|job| self.kernel(job));
+        passes.chain(jobs).with_max_len(1).try_for_each(|kernel| kernel.map(drop))
     }
 
     pub fn kernel(&self, job: Job) -> Result<&Kernel> {
@@ -192,7 +231,8 @@ impl Case {
         if let Some(kernel) = slot.get() {
             return Ok(kernel);
         }
-        let definition = self.setup.kernels.jobs[job as usize];
+        let (own, index) = (&self.setup.kernels.jobs, job as usize);
+        let definition = own.get(index).copied().unwrap_or_else(|| SHARED[index - JOBS]);
         let constants = definition.constants.iter().map(|it| self.constant(it.name, form));
         let constants: Vec<Constant> = constants.collect::<Result<_>>()?;
         let mut list = Arguments::new();

@@ -1,20 +1,15 @@
 //! From faces and bodies to each cell's word and rule. All is in the kernels' axes.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::geometry::along;
-use super::rule::{RULED, Rule, SOLID};
-use super::schedule::Terrain;
+use super::rule::{Rule, SOLID};
 use super::shape::Shape;
 use super::table::Table;
-use super::{Boundary, Dispatch, Pattern, Setup, require};
-use crate::{Buffer, Error, Result};
-
-/// The cells that are classified before their words go to the device.
-const BATCH: usize = 1 << 22;
+use super::{Boundary, Setup, require};
+use crate::{Error, Result};
 
 /// The kinds of rule that a case has. The kernels leave the others out.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,109 +20,33 @@ pub(super) struct Kinds {
     pub slip: bool,
 }
 
-/// The boundaries of one slab. Cells are numbered within it.
-#[derive(Default)]
-pub(super) struct Links {
-    pub rules: Vec<u32>,
-    pub values: Vec<f64>,
-    /// The density of each rule's open links.
-    pub levels: Vec<f64>,
-    /// The outlet cells, in order, each with its rule.
-    pub outlets: Vec<[u32; 2]>,
-    /// The slab's own cells that touch a body, each with the mask of those links,
-    pub contacts: Vec<[u32; 2]>,
-    /// and that body.
-    pub touched: Vec<u8>,
-    /// The fluid cells, if the dispatch lists them.
-    pub fluid: Vec<u32>,
-    pub terrain: Terrain,
-    known: HashMap<(Vec<u32>, Vec<u64>), u32>,
-}
-
-impl Links {
-    /// Fills `words`, which must have one for each cell if the case has walls.
-    pub fn new(
-        setup: &Setup,
-        table: &Table,
-        shape: &Shape,
-        words: &mut Buffer<u32>,
-        kinds: &mut Kinds,
-    ) -> Result<Self> {
-        let (mut links, area) = (Self::default(), shape.area());
-        let listed = setup.dispatch == Dispatch::List;
-        if !setup.has_walls() {
-            links.fluid.extend((0..shape.cells() as u32).take_while(|_| listed));
-            return Ok(links);
-        }
-        let batch = BATCH.div_ceil(area);
-        for first in (0..shape.size[2]).step_by(batch) {
-            let layers = first..shape.size[2].min(first + batch);
-            let window = Window::new(setup, table, shape, layers.clone())?;
-            let mut block = vec![0; layers.len() * area];
-            let rows = block.par_chunks_mut(shape.size[0]).enumerate();
-            let found: Vec<Row> = rows
-                .map(|(row, words)| window.classify(first * shape.size[1] + row, words))
-                .collect::<Result<_>>()?;
-            for row in found {
-                for (cell, rule) in row.rules {
-                    kinds.add(&rule);
-                    let number = links.number(&rule, cell, table, table.unit(setup.storage))?;
-                    block[cell as usize - first * area] = RULED | number;
-                }
-                links.contacts.extend(row.contacts.iter().map(|contact| contact.0));
-                links.touched.extend(row.contacts.iter().map(|contact| contact.1));
-            }
-            if listed {
-                let cells = block.iter().zip((first * area) as u32..);
-                links.fluid.extend(cells.filter(|(word, _)| **word != SOLID).map(|(_, cell)| cell));
-            }
-            if shape.pattern == Pattern::Fused {
-                links.terrain.extend(&block, shape.size[0]);
-            }
-            words.slice_mut(first * area..layers.end * area)?.write(&block)?;
-        }
-        Ok(links)
-    }
-
-    /// The number of a cell's rule. Equal rules share one, so that a face's stays in the cache.
-    fn number(&mut self, rule: &Rule, cell: u32, table: &Table, unit: f64) -> Result<u32> {
-        let (integers, numbers) = rule.encode(table, unit);
-        let next = self.levels.len() as u32;
-        require!(next < RULED, "more than {RULED} boundary cells have rules of their own");
-        if rule.is_outlet() {
-            self.outlets.push([cell, next]);
-        } else if !rule.is_curved() {
-            let key = (integers.clone(), numbers.iter().map(|number| number.to_bits()).collect());
-            let number = *self.known.entry(key).or_insert(next);
-            if number != next {
-                return Ok(number);
-            }
-        }
-        self.rules.extend(integers);
-        self.values.extend(numbers);
-        self.levels.push(unit * rule.target);
-        Ok(next)
-    }
-}
-
 impl Kinds {
-    fn add(&mut self, rule: &Rule) {
+    pub fn add(&mut self, rule: &Rule) {
         self.moving |= rule.is_moving();
         self.open |= rule.open != 0;
         self.curved |= rule.is_curved();
         self.slip |= rule.slip != 0;
     }
+
+    pub fn merge(&mut self, other: Self) {
+        self.moving |= other.moving;
+        self.open |= other.open;
+        self.curved |= other.curved;
+        self.slip |= other.slip;
+    }
 }
 
 /// What a row has beside its words.
 #[derive(Default)]
-struct Row {
-    rules: Vec<(u32, Rule)>,
-    contacts: Vec<([u32; 2], u8)>,
+pub(super) struct Row {
+    /// Each cell that has a rule.
+    pub rules: Vec<(u32, Rule)>,
+    /// The slab's own cells that touch a body, each with the mask of those links, and that body.
+    pub contacts: Vec<([u32; 2], u8)>,
 }
 
 /// The bodies in some layers of a slab, and in one more on either side.
-struct Window<'a> {
+pub(super) struct Window<'a> {
     setup: &'a Setup,
     table: &'a Table,
     shape: &'a Shape,
@@ -135,10 +54,12 @@ struct Window<'a> {
     faces: [&'a [Boundary; 2]; 3],
     first: usize,
     bodies: Vec<u8>,
+    /// Whether rules are only counted, for which one curved link of a cell is as good as all.
+    pub counting: bool,
 }
 
 impl<'a> Window<'a> {
-    fn new(
+    pub fn new(
         setup: &'a Setup,
         table: &'a Table,
         shape: &'a Shape,
@@ -160,7 +81,7 @@ impl<'a> Window<'a> {
             })?;
         }
         let faces = table.swap(setup.faces.each_ref());
-        Ok(Self { setup, table, shape, grid, faces, first: layers.start, bodies })
+        Ok(Self { setup, table, shape, grid, faces, first: layers.start, bodies, counting: false })
     }
 
     /// The row at a displacement from the slab's row `y` of `layer`. It wraps around any face.
@@ -170,7 +91,8 @@ impl<'a> Window<'a> {
         &self.bodies[(plane * ny + wrap(y, dy, ny)) * nx..][..nx]
     }
 
-    fn classify(&self, row: usize, words: &mut [u32]) -> Result<Row> {
+    /// Fills the words of one of the slab's rows, but for the numbers of their rules.
+    pub fn classify(&self, row: usize, words: &mut [u32]) -> Result<Row> {
         let [nx, ny, nz] = self.grid;
         let (y, layer) = (row % ny, row / ny);
         let z = self.shape.global(layer, nz);
@@ -239,7 +161,8 @@ impl<'a> Window<'a> {
             let body =
                 self.row(cell[1], layer, kept[1], kept[2])[wrap(cell[0], kept[0], self.grid[0])];
             if body != 0 {
-                let distance = if kept == c { self.distance(body, cell, c)? } else { 0.5 };
+                let is_wanted = kept == c && !(self.counting && rule.is_curved());
+                let distance = if is_wanted { self.distance(body, cell, c)? } else { 0.5 };
                 self.cut(&mut rule, cell, i, &self.setup.bodies[usize::from(body) - 1], distance)?;
                 match contacts[earlier..].iter_mut().find(|contact| contact.1 == body) {
                     Some(([_, links], _)) => *links |= 1 << i,

@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use super::across::joined;
 use super::kernels::Job;
+use super::pieces::RUN;
 use super::simulation::CHUNK;
+use super::sums::Folding;
 use super::{Simulation, require};
 use crate::Result;
 
-/// The numbers that `survey` writes for each lane.
+/// The numbers that `survey` writes for each lane. The fourth is a maximum.
 const SUMS: usize = 7;
 
 /// The flow in a box of cells, with x fastest.
@@ -100,8 +102,9 @@ impl Simulation {
                 let count = area * batch.min(end - first);
                 let place = [x.start, y.start, slab.shape.local(first), x.len(), y.len(), count];
                 let place = place.map(|number| number as u32);
-                let values =
-                    slab.observe(&self.case, Job::Collect, self.now(), &place, 4 * count)?;
+                let values = slab
+                    .observe(&self.case, Job::Collect, self.now(), &place, 4 * count)?
+                    .to_vec()?;
                 if self.ranks.size() == 1 { add(&values) } else { own.extend(values) }
             }
         }
@@ -114,8 +117,8 @@ impl Simulation {
 
     /// Sums on the device. They repeat bit for bit, whatever the pattern, the slabs or the ranks.
     pub fn totals(&self) -> Result<Totals> {
-        let layers = self.ranks.together(|| joined(&self.ranks, self.sums_of_layers()?))?;
-        let [cells, mass, energy, squared_speed, velocity @ ..] = add_sums(&layers);
+        let [cells, mass, energy, squared_speed, velocity @ ..] =
+            self.ranks.together(|| self.survey())?;
         Ok(Totals {
             cells: cells as u64,
             mass: mass + self.case.table.rest_density() * cells,
@@ -125,19 +128,21 @@ impl Simulation {
         })
     }
 
-    /// No cut passes through a layer, so sums that go layer by layer round alike.
-    fn sums_of_layers(&self) -> Result<Vec<[f64; SUMS]>> {
-        let mut all = Vec::new();
+    fn survey(&self) -> Result<[f64; SUMS]> {
+        // A GPU wants many lanes with neighbouring cells, and a CPU few with a run each.
+        let in_turns = self.case.device.info().gpu;
+        let (cells, run) = if in_turns { (32, RUN) } else { (256, 1) };
+        let lanes = self.case.plan.shapes[0].area().div_ceil(cells).next_multiple_of(run);
+        let (folding, mut layers) = (Folding { group: lanes, run, greatest: Some(3) }, Vec::new());
         for slab in &self.slabs {
-            let (layers, area) = (slab.shape.inner(), slab.shape.area());
-            // A lane's count of cells stays exact in f32, and its sums short.
-            let lanes = (area / 256).clamp(1, 128).max(area >> 12) | 1;
-            let place = [layers.start, layers.len(), lanes].map(|number| number as u32);
-            let len = SUMS * layers.len() * lanes;
-            let sums = slab.observe(&self.case, Job::Survey, self.now(), &place, len)?;
-            all.extend(sums.as_chunks().0.chunks(lanes).map(add_sums));
+            let records = |layers: Range<usize>| {
+                let place = [layers.start, layers.len(), lanes, cells, in_turns.into()];
+                let (place, len) = (place.map(|number| number as u32), SUMS * layers.len() * lanes);
+                slab.observe(&self.case, Job::Survey, self.now(), &place, len)
+            };
+            layers.extend(folding.sums(&self.case, slab.shape.inner(), records)?);
         }
-        Ok(all)
+        Ok(folding.add(&joined(&self.ranks, layers)?))
     }
 
     /// The force on each of [`Setup::bodies`](super::Setup::bodies) during the next step, by momentum
@@ -157,11 +162,15 @@ impl Simulation {
     fn forces_in_layers(&self) -> Result<Vec<[f64; 4]>> {
         let (mut all, mut sums) = (Vec::new(), vec![[0.0; 3]; self.setup().bodies.len()]);
         for slab in &self.slabs {
-            let forces = slab.forces(&self.case, self.now())?;
-            let mut forces = forces.chunks(3);
-            for layer in slab.touched.chunk_by(|a, b| a.0 == b.0) {
+            let (runs, folding) =
+                (&slab.domain.runs, Folding::<3> { group: RUN, run: RUN, greatest: None });
+            let records = |runs: Range<usize>| {
+                slab.forces(&self.case, self.now(), RUN * runs.start..RUN * runs.end)
+            };
+            let mut forces = folding.sums(&self.case, 0..runs.len(), records)?.into_iter();
+            for layer in runs.chunk_by(|a, b| a.0 == b.0) {
                 for (&(_, body), force) in layer.iter().zip(&mut forces) {
-                    add_force(&mut sums[usize::from(body) - 1], force);
+                    add_force(&mut sums[usize::from(body) - 1], &force);
                 }
                 let taken = sums.iter_mut().map(std::mem::take).enumerate();
                 let taken = taken.filter(|(_, force)| *force != [0.0; 3]);
@@ -170,13 +179,6 @@ impl Simulation {
         }
         Ok(all)
     }
-}
-
-/// Adds up what `survey` writes. Its fourth number is a maximum.
-fn add_sums(parts: &[[f64; SUMS]]) -> [f64; SUMS] {
-    parts.iter().fold([0.0; SUMS], |sums, part| {
-        std::array::from_fn(|at| if at == 3 { sums[at].max(part[at]) } else { sums[at] + part[at] })
-    })
 }
 
 fn add_force(total: &mut [f64; 3], force: &[f64]) {

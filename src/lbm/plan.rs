@@ -1,6 +1,7 @@
 //! The choice of a pattern, and the cut of a grid into slabs that fit the device's buffers.
 
 use super::across::memory_for_each;
+use super::pieces::{Tally, Walk};
 use super::shape::{Scheme, Shape};
 use super::table::Table;
 use super::{Dispatch, Layout, Order, Pattern, Setup, Tile, require};
@@ -9,7 +10,7 @@ use crate::{BackendKind, Device, DeviceInfo, Error, Result};
 
 /// The most cells of a slab, padding included, so that 32 bits number them.
 const MAX_SLAB_CELLS: usize = 1 << 31;
-/// The share of the free memory that is left for boundary rules, reading fields, and the driver.
+/// The share of the free memory that is left for reading fields, and for the driver.
 const SPARE: u64 = 64;
 
 /// How a [`Setup`] would run on a device.
@@ -20,15 +21,16 @@ pub struct Plan {
     pub pattern: Pattern,
     /// The fused pattern's tile.
     pub tile: Option<Tile>,
-    /// The bytes that grow with the volume. Boundary rules, which grow with the surface, come on top.
-    /// Across ranks, those of the rank that needs most.
+    /// The bytes of the grid and of its boundary rules. Across ranks, those of the rank that needs most.
     pub bytes: u64,
     pub(super) moments: bool,
     pub(super) shapes: Vec<Shape>,
+    /// The rules and contacts of each.
+    pub(super) tallies: Vec<Tally>,
 }
 
 impl Plan {
-    /// Checks the setup and plans it, but allocates no grid.
+    /// Checks the setup and plans it, but allocates no grid. It goes through the geometry, to count the rules.
     pub fn new(device: &Device, setup: &Setup) -> Result<Self> {
         Self::across(&Ranks::single(), device, setup)
     }
@@ -60,28 +62,40 @@ impl Plan {
         let [available] = ranks.reduce(&mut least, u64::min).map(|()| least)?;
         let planner = Planner { ranks, device: device.info(), setup, table };
         let patterns = planner.patterns()?;
-        let fitting = |size: [usize; 3]| {
+        let grid_in = |pattern: Pattern, size: [usize; 3], room: u64| {
             // Far beyond any memory, and where sizes could overflow.
             let sane = size.iter().map(|&side| side as u128).product::<u128>() < 1 << 48;
-            let plans =
-                patterns.iter().filter(|_| sane).map(|&pattern| planner.plan(pattern, size));
-            plans.flatten().find(|plan| plan.bytes <= available)
+            sane.then(|| planner.plan(pattern, size, 1).ok())
+                .flatten()
+                .filter(|plan| plan.bytes <= room)
         };
-        if let Some(plan) = fitting(setup.size) {
-            return plan.check_alike(ranks, setup).map(|()| plan);
+        let mut rules = 0;
+        for &pattern in &patterns {
+            let Some(plan) = grid_in(pattern, setup.size, available) else { continue };
+            plan.check_alike(ranks, setup)?;
+            let plan = planner.with_rules(plan, &mut rules)?;
+            if plan.bytes <= available {
+                return Ok(plan);
+            }
         }
 
-        let needed = planner.least_bytes(&patterns);
+        let needed = planner.least_bytes(&patterns) + u128::from(rules);
         if needed <= u128::from(available) {
             // Then some other limit is in the way, and the plan names it.
-            planner.plan(patterns[patterns.len() - 1], setup.size)?;
+            planner.plan(patterns[patterns.len() - 1], setup.size, 1)?;
         }
         let longest = setup.size.into_iter().max().unwrap_or(1);
         let scaled = |side: usize| setup.size.map(|cells| (cells * side / longest).max(1));
+        let fitting = |side: usize| {
+            // On a coarser grid the same surfaces pass fewer cells.
+            let surface = (side as f64 / longest as f64).powi(table.dimensions() as i32 - 1);
+            let room = available.saturating_sub((rules as f64 * surface).ceil() as u64);
+            patterns.iter().any(|&pattern| grid_in(pattern, scaled(side), room).is_some())
+        };
         let (mut fits, mut fails) = (0, longest);
         while fails - fits > 1 {
             let middle = fits.midpoint(fails);
-            *(if fitting(scaled(middle)).is_some() { &mut fits } else { &mut fails }) = middle;
+            *(if fitting(middle) { &mut fits } else { &mut fails }) = middle;
         }
         let name =
             |size: [usize; 3]| size.map(|side| side.to_string())[..table.dimensions()].join(" x ");
@@ -95,8 +109,12 @@ impl Plan {
             1 => String::new(),
             size => format!(" on each of {size} ranks"),
         };
+        let part = match rules {
+            0 => String::new(),
+            _ => format!(" ({} of it for the rules of its boundary cells)", amount(rules.into())),
+        };
         Err(Error::Invalid(format!(
-            "a grid of {} cells needs {}{each}, but {device} has {} for it; {largest}",
+            "a grid of {} cells needs {}{each}{part}, but {device} has {} for it; {largest}",
             name(setup.size),
             amount(needed),
             amount(available.into()),
@@ -170,17 +188,46 @@ impl Planner<'_> {
         let bytes = |&pattern: &Pattern| {
             let values = pattern.grids() * self.scheme(pattern).fields();
             let estimate = cells * (values * self.setup.storage.bytes() + self.extras()) as u128;
-            let plan = (cells < 1 << 48).then(|| self.plan(pattern, self.setup.size).ok());
+            let plan = (cells < 1 << 48).then(|| self.plan(pattern, self.setup.size, 1).ok());
             plan.flatten().map_or(estimate / self.ranks.size() as u128, |plan| plan.bytes.into())
         };
         patterns.iter().map(bytes).min().unwrap_or(0)
     }
 
-    fn plan(&self, pattern: Pattern, size: [usize; 3]) -> Result<Plan> {
+    /// The most bytes in one buffer.
+    fn limit(&self) -> u64 {
+        self.device.max_allocation.min(self.setup.allocation_limit.unwrap_or(u64::MAX))
+    }
+
+    /// Counts a plan's rules, and cuts it finer until each slab's fit their buffers. `added` gets their bytes.
+    fn with_rules(&self, mut plan: Plan, added: &mut u64) -> Result<Plan> {
+        let Self { ranks, setup, table, .. } = *self;
+        loop {
+            let count = |shape| match setup.has_walls() {
+                true => Walk::new(setup, table, shape).count(),
+                false => Ok(Tally::default()),
+            };
+            plan.tallies = plan.shapes.iter().map(count).collect::<Result<_>>()?;
+            let buffers = plan.tallies.iter().flat_map(|tally| tally.bytes(setup, table));
+            let mut most =
+                buffers.fold([0; 2], |[sum, largest], bytes| [sum + bytes, bytes.max(largest)]);
+            ranks.reduce(&mut most, usize::max)?;
+            let [sum, largest] = most.map(|bytes| bytes as u64);
+            if largest <= self.limit() {
+                *added = sum;
+                return Ok(Plan { bytes: plan.bytes + sum, ..plan });
+            }
+            let slabs = plan.slabs() * ranks.size();
+            plan = self.plan(plan.pattern, setup.size, slabs + 1 + slabs / 4)?;
+        }
+    }
+
+    /// The grid alone, in at least so many slabs over all ranks.
+    fn plan(&self, pattern: Pattern, size: [usize; 3], slabs: usize) -> Result<Plan> {
         let (scheme, grid) = (self.scheme(pattern), self.table.swap(size));
         let fused = pattern == Pattern::Fused;
         let tile = fused.then(|| Tile::choose(scheme, grid)).transpose()?;
-        let shapes = self.cut(scheme, grid, tile.map_or(1, |tile| tile.steps))?;
+        let shapes = self.cut(scheme, grid, tile.map_or(1, |tile| tile.steps), slabs)?;
         let value = pattern.grids() * self.setup.storage.bytes();
         let bytes = |shapes: &[Shape]| {
             let grids: usize =
@@ -192,12 +239,18 @@ impl Planner<'_> {
         let shares: Vec<&[Shape]> = shapes.chunks(shapes.len() / self.ranks.size()).collect();
         let bytes = shares.iter().copied().map(bytes).max().unwrap_or(0);
         let shapes = shares[self.ranks.rank()].to_vec();
-        Ok(Plan { pattern, tile, bytes, moments: scheme.moments, shapes })
+        Ok(Plan { pattern, tile, bytes, moments: scheme.moments, shapes, tallies: Vec::new() })
     }
 
     /// The fewest slabs that each fit a buffer, as many for each rank. A halo is as deep as a pass is long.
-    fn cut(&self, scheme: Scheme<'_>, grid: [usize; 3], halo: usize) -> Result<Vec<Shape>> {
-        let limit = self.device.max_allocation.min(self.setup.allocation_limit.unwrap_or(u64::MAX));
+    fn cut(
+        &self,
+        scheme: Scheme<'_>,
+        grid: [usize; 3],
+        halo: usize,
+        least: usize,
+    ) -> Result<Vec<Shape>> {
+        let limit = self.limit();
         let fits = |shape: &Shape| {
             let bytes = (shape.len * self.setup.storage.bytes()).max(shape.cells() * self.extras());
             // The fused kernel counts elements in 32 bits.
@@ -208,7 +261,7 @@ impl Planner<'_> {
         };
         let (layers, ranks) = (grid[2], self.ranks.size());
         let whole = Shape::new(scheme, grid, 0..layers, [0; 2]);
-        if ranks == 1 && fits(&whole) {
+        if ranks == 1 && least == 1 && fits(&whole) {
             return Ok(vec![whole]);
         }
         require!(
@@ -219,8 +272,9 @@ impl Planner<'_> {
         );
         let thickest =
             |count: usize| Shape::new(scheme, grid, 0..layers.div_ceil(count), [halo; 2]);
-        let Some(count) =
-            (ranks.max(2)..=layers / halo).step_by(ranks).find(|&count| fits(&thickest(count)))
+        let Some(count) = (least.max(2).next_multiple_of(ranks)..=layers / halo)
+            .step_by(ranks)
+            .find(|&count| fits(&thickest(count)))
         else {
             return Err(Error::Invalid(format!(
                 "{} layers across the last axis do not fit one buffer of {}; make the last axis the longest",

@@ -28,6 +28,9 @@ pub struct Setup {
     pub geometry: Option<Arc<dyn Geometry>>,
     /// The rule on each body of the geometry, from number 1 on; one wall at rest by default.
     pub bodies: Vec<Boundary>,
+    /// Whether a domain without inflow gets back, every 240 steps, the mass that curved or moving walls have
+    /// leaked. On by default. Turn it off for a body whose velocity is meant to blow or suck.
+    pub conserve_mass: bool,
     /// Whether to keep the lists that [`Simulation::forces`](super::Simulation::forces) needs.
     pub measure_forces: bool,
     /// Layers of higher viscosity; none by default.
@@ -59,6 +62,9 @@ pub struct Setup {
     pub dispatch: Dispatch,
     /// The fused pattern's tile. By default it follows from the device and the grid.
     pub tile: Option<Tile>,
+    /// Foretells that the flow will be looked at on multiples of this step. The kernels for that then compile
+    /// together with the time step, on several threads. By default each compiles when it is first needed.
+    pub look_every: Option<u64>,
     /// The most bytes to take on the device. By default, what is free.
     pub memory_limit: Option<u64>,
     /// The most bytes in one buffer. By default, the device's limit.
@@ -77,6 +83,7 @@ impl Setup {
             faces: std::array::from_fn(|_| [Boundary::Periodic, Boundary::Periodic]),
             geometry: None,
             bodies: vec![Boundary::Wall],
+            conserve_mass: true,
             measure_forces: false,
             sponges: Vec::new(),
             acceleration: [0.0; 3],
@@ -91,6 +98,7 @@ impl Setup {
             order: Order::X,
             dispatch: Dispatch::Domain,
             tile: None,
+            look_every: None,
             memory_limit: None,
             allocation_limit: None,
             kernels: Kernels::LIBRARY,

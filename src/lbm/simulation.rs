@@ -5,8 +5,9 @@ use std::fmt;
 use rayon::prelude::*;
 
 use super::across::jointly;
-use super::array::Array;
+
 use super::border::Borders;
+use super::domain::Domain;
 use super::geometry::centre;
 use super::kernels::Case;
 use super::links::Kinds;
@@ -19,7 +20,7 @@ use crate::{Device, Error, Result};
 
 /// The cells that travel between the host and the device at a time.
 pub(super) const CHUNK: usize = 1 << 21;
-/// The host looks for a blow-up at the multiples of this step.
+/// The host looks for a blow-up, and restores the mass, at the multiples of this step.
 const CHECK_STEP: u64 = 10 * COMMON_STEP;
 
 /// The flow in one cell.
@@ -43,6 +44,8 @@ pub struct Simulation {
     /// The step that the last whole pass reached.
     pub(super) committed: u64,
     pub(super) step: u64,
+    /// The sum of the densities beyond that at rest, if it is to be restored.
+    pub(super) mass: Option<f64>,
 }
 
 impl Simulation {
@@ -64,17 +67,17 @@ impl Simulation {
         let table = Table::read(device, &setup)?;
         let plan = Plan::with_table(ranks, device, &setup, &table)?;
         let mut kinds = Kinds::default();
-        let slabs = plan.shapes.iter().map(|shape| {
-            Slab::new(device, &setup, &table, plan.pattern, shape.clone(), &mut kinds)
+        let slabs = plan.shapes.iter().zip(&plan.tallies).map(|(shape, &tally)| {
+            let domain = Domain::new(device, &setup, &table, shape, tally)?;
+            kinds.merge(domain.kinds);
+            Slab::new(device, setup.storage, &table, shape.clone(), domain)
         });
         let slabs = slabs.collect::<Result<_>>()?;
         let case = Case::new(device, setup, table, plan, kinds.of_all(ranks)?);
-        for step in 0..2 {
-            case.pass(step, case.plan.steps_per_pass())?;
-        }
+        case.prepare()?;
         let borders = Borders::new(ranks, &case, false)?;
         let mut simulation =
-            Self { ranks: ranks.clone(), case, slabs, borders, committed: 0, step: 0 };
+            Self { ranks: ranks.clone(), case, slabs, borders, committed: 0, step: 0, mass: None };
         simulation.upload_carrier(&simulation.case.setup.advection.clone())?;
         if simulation.setup().acceleration != [0.0; 3] {
             // Zeros are rest only without a force, half of which counts towards the velocity.
@@ -122,7 +125,7 @@ impl Simulation {
             Ok([density - table.rest_density(), x, y, z])
         };
         let len = 4 * CHUNK.min(slabs.iter().map(|slab| slab.shape.cells()).sum());
-        let mut fields = Array::zeros(&case.device, case.setup.storage.real(), len)?;
+        let mut fields = case.reals(len)?;
         for slab in slabs {
             sample(case, slab, values, |slab, first, values| {
                 fields.write(0, values.as_flattened())?;
@@ -138,7 +141,7 @@ impl Simulation {
             slab.clear_fault()?;
             slab.reset_outlets(&self.case)?;
         }
-        Ok(())
+        self.note_mass(None)
     }
 
     /// Takes this many steps, and waits for them.
@@ -183,6 +186,9 @@ impl Simulation {
             for slab in &mut self.slabs {
                 slab.settle(&self.case, self.step, COMMON_STEP as f64)?;
             }
+        }
+        if self.step.is_multiple_of(CHECK_STEP) {
+            self.restore_mass()?;
         }
         Ok(())
     }
@@ -269,8 +275,7 @@ impl Simulation {
         };
         let mut carriers = Vec::new();
         for slab in slabs.iter_mut() {
-            let mut carrier =
-                Array::zeros(&case.device, case.setup.storage.real(), 3 * slab.shape.cells())?;
+            let mut carrier = case.reals(3 * slab.shape.cells())?;
             sample(case, slab, values, |_, first, values| {
                 carrier.write(3 * first, values.as_flattened())
             })?;

@@ -1,18 +1,18 @@
 //! One slab's buffers, and the launches over them.
 //!
 //! Every launch here is sound for one reason: the slab's [`Shape`] sized its buffers, wrote its maps and
-//! gave the kernels their constants, and [`Links`] numbered only cells and rules that exist.
+//! gave the kernels their constants, and its [`Domain`] numbered only cells and rules that exist.
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 
 use super::array::{Array, Untyped, Value};
+use super::domain::Domain;
 use super::kernels::{Case, Job};
-use super::links::{Kinds, Links};
-use super::schedule::{Scheduler, Terrain};
+use super::schedule::Scheduler;
 use super::shape::Shape;
 use super::table::Table;
-use super::{Dispatch, Order, Pattern, Setup, Tile};
+use super::{Dispatch, Order, Pattern, Storage, Tile};
 use crate::device::Arguments;
 use crate::{Buffer, Device, Result};
 
@@ -29,30 +29,8 @@ pub(super) struct Slab {
     maps: [Buffer<i64>; 2],
     pub domain: Domain,
     fault: Buffer<u32>,
-    list: Buffer<u32>,
-    /// Where each layer starts in that list.
-    list_starts: Vec<usize>,
-    /// The outlet cells, each with its rule.
-    pub outlets: Vec<[u32; 2]>,
-    outlet_cells: Buffer<u32>,
-    /// The density that each rule aims at.
-    targets: Vec<f64>,
-    contacts: Buffer<u32>,
-    /// The layer and the body of each contact.
-    pub touched: Vec<(usize, u8)>,
-    terrain: Terrain,
     /// The fused kernel's tasks for each range of layers.
     tasks: HashMap<(Tile, Range<usize>), Buffer<i32>>,
-}
-
-/// The buffers that describe the case.
-pub(super) struct Domain {
-    words: Buffer<u32>,
-    rules: Buffer<u32>,
-    values: Array,
-    pub levels: Array,
-    sponge: Array,
-    pub carrier: Array,
 }
 
 /// A state in memory, with the map to it.
@@ -71,13 +49,6 @@ pub(super) struct Moment {
     pub ahead: bool,
 }
 
-impl Domain {
-    fn add<'a>(&'a self, case: &'a Case, list: &mut Arguments<'a>) {
-        list.read(&self.words).read(&self.rules).read_array(&self.values).read_array(&self.levels);
-        list.read_array(&self.sponge).read_array(&self.carrier).reals(&case.drive);
-    }
-}
-
 /// The arguments with which the kernels that only observe begin.
 fn observing<'a>(state: State<'a>, carrier: &'a Array, case: &'a Case) -> Arguments<'a> {
     let mut list = Arguments::new();
@@ -93,46 +64,20 @@ fn counts<const N: usize>(values: [usize; N]) -> [u32; N] {
 impl Slab {
     pub fn new(
         device: &Device,
-        setup: &Setup,
+        storage: Storage,
         table: &Table,
-        pattern: Pattern,
         shape: Shape,
-        kinds: &mut Kinds,
+        domain: Domain,
     ) -> Result<Self> {
-        let (storage, real) = (setup.storage, setup.storage.real());
-        let grid = Array::zeros(device, storage, shape.len)?;
-        let other = Array::zeros(device, storage, shape.len * (pattern.grids() - 1))?;
-        let mut words = device.zeros(if setup.has_walls() { shape.cells() } else { 1 })?;
-        let links = Links::new(setup, table, &shape, &mut words, kinds)?;
-        let layer_start =
-            |layer| links.fluid.partition_point(|&cell| (cell as usize) < layer * shape.area());
-        let outlet_cells: Vec<u32> = links.outlets.iter().map(|outlet| outlet[0]).collect();
-        let layers = links.contacts.iter().map(|contact| contact[0] as usize / shape.area());
-        let domain = Domain {
-            words,
-            rules: device.upload(&links.rules)?,
-            values: Array::upload(device, real, &links.values)?,
-            levels: Array::upload(device, real, &links.levels)?,
-            sponge: Array::upload(device, real, &sponge_tables(setup, table, &shape))?,
-            carrier: Array::zeros(device, real, 0)?,
-        };
         Ok(Self {
-            grid,
-            other,
+            grid: Array::zeros(device, storage, shape.len)?,
+            other: Array::zeros(device, storage, shape.len * (shape.pattern.grids() - 1))?,
             maps: [
                 device.upload(&shape.map(table, false))?,
                 device.upload(&shape.map(table, true))?,
             ],
             domain,
             fault: device.zeros(FAULT_WORDS)?,
-            list: device.upload(&links.fluid)?,
-            list_starts: (0..=shape.size[2]).map(layer_start).collect(),
-            outlet_cells: device.upload(&outlet_cells)?,
-            outlets: links.outlets,
-            targets: links.levels,
-            contacts: device.upload(links.contacts.as_flattened())?,
-            touched: layers.zip(links.touched).collect(),
-            terrain: links.terrain,
             tasks: HashMap::new(),
             shape,
         })
@@ -180,7 +125,7 @@ impl Slab {
         {
             let (rings, slots) = (tile.rings(case.scheme()), tile.slots(case.scheme()));
             let scheduler =
-                Scheduler { shape: &self.shape, terrain: &self.terrain, tile, rings, slots };
+                Scheduler { shape: &self.shape, terrain: &self.domain.terrain, tile, rings, slots };
             entry.insert(case.device.upload(scheduler.tasks(layers.clone()).as_flattened())?);
         }
         let phases = if case.sweeps() && steps == 2 { 1..3 } else { 0..1 };
@@ -223,8 +168,8 @@ impl Slab {
         } else {
             let outer = shape.stride[if case.setup.order == Order::X { 2 } else { 0 }];
             strides = [shape.stride[1], outer, shape.spacing].map(|stride| stride as i64);
-            cells =
-                self.list.slice(self.list_starts[layers.start]..self.list_starts[layers.end])?;
+            let starts = &self.domain.list_starts;
+            cells = self.domain.list.slice(starts[layers.start]..starts[layers.end])?;
             items = counts([match case.setup.dispatch {
                 Dispatch::Domain => shape.items_in_layer() * layers.len(),
                 Dispatch::List => cells.len(),
@@ -252,7 +197,7 @@ impl Slab {
         unsafe { case.kernel(Job::Equilibrium)?.launch(&list) }
     }
 
-    /// Runs `collect` or `survey`, which fill `len` numbers, and reads those.
+    /// Runs `collect` or `survey`, which fill `len` numbers.
     pub fn observe(
         &self,
         case: &Case,
@@ -260,49 +205,87 @@ impl Slab {
         moment: Moment,
         place: &[u32],
         len: usize,
-    ) -> Result<Vec<f64>> {
-        let mut result = Array::zeros(&case.device, case.setup.storage.real(), len)?;
+    ) -> Result<Array> {
+        let mut result = case.reals(len)?;
         let mut list = observing(self.state(moment), &self.domain.carrier, case);
         // SAFETY: see the top of the file; callers name cells of this slab.
         unsafe { case.kernel(job)?.launch(list.counts(place).write_array(&mut result))? };
         drop(list);
-        result.to_vec()
+        Ok(result)
     }
 
-    /// The force of each contact during the step after `moment`.
-    pub fn forces(&self, case: &Case, moment: Moment) -> Result<Vec<f64>> {
-        if self.touched.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (state, count) = (self.state(moment), self.touched.len() as u32);
-        let mut forces =
-            Array::zeros(&case.device, case.setup.storage.real(), 3 * self.touched.len())?;
+    /// The force of some contacts during the step after `moment`.
+    pub fn forces(&self, case: &Case, moment: Moment, contacts: Range<usize>) -> Result<Array> {
+        let (state, count) = (self.state(moment), contacts.len() as u32);
+        let mut forces = case.reals(3 * contacts.len())?;
+        let contacts = self.domain.contacts.slice(2 * contacts.start..2 * contacts.end)?;
         let mut list = Arguments::new();
         self.domain.add(case, list.read_array(state.grid).read(state.map));
-        list.value(&moment.step).value(&count).read(&self.contacts).write_array(&mut forces);
+        list.value(&moment.step).value(&count).read(&contacts).write_array(&mut forces);
         // SAFETY: see the top of the file.
         unsafe { case.kernel(Job::Forces)?.launch(&list)? };
         drop(list);
-        forces.to_vec()
+        Ok(forces)
+    }
+
+    /// Runs `weigh` on some layers. The case must have walls.
+    pub fn weigh(
+        &self,
+        case: &Case,
+        moment: Moment,
+        layers: Range<usize>,
+        lanes: usize,
+    ) -> Result<Array> {
+        let (state, ny) = (self.state(moment), self.shape.size[1]);
+        let place = counts([layers.start * ny, layers.len() * ny, lanes]);
+        let mut sums = case.reals(2 * layers.len() * ny * lanes)?;
+        let mut list = Arguments::new();
+        list.read_array(state.grid).read(state.map).read(state.words);
+        // SAFETY: see the top of the file; callers name layers of this slab.
+        unsafe { case.kernel(Job::Weigh)?.launch(list.counts(&place).write_array(&mut sums))? };
+        drop(list);
+        Ok(sums)
+    }
+
+    /// Runs `refill` on the state at `step`, halos included. The case must have walls.
+    pub fn refill(
+        &mut self,
+        case: &Case,
+        step: u64,
+        lanes: usize,
+        growth: f64,
+        gains: &Array,
+    ) -> Result<()> {
+        let place = counts([self.shape.size[1] * self.shape.size[2], lanes]);
+        let growth = [Value::new(case.setup.storage, growth)];
+        let mut list = Arguments::new();
+        list.write_array(&mut self.grid)
+            .read(&self.maps[step as usize & 1])
+            .read(&self.domain.words);
+        list.counts(&place).reals(&growth).read_array(gains);
+        // SAFETY: see the top of the file; callers give no more gains than there are fields.
+        unsafe { case.kernel(Job::Refill)?.launch(&list) }
     }
 
     /// Moves the outlets' densities as far towards their targets as they go in `elapsed` steps.
     pub fn settle(&mut self, case: &Case, step: u64, elapsed: f64) -> Result<()> {
-        if self.outlets.is_empty() {
+        if self.domain.outlets.is_empty() {
             return Ok(());
         }
-        let Domain { words, values, levels, carrier, .. } = &mut self.domain;
+        let Domain { words, values, levels, carrier, outlet_cells, .. } = &mut self.domain;
         let elapsed = [Value::new(case.setup.storage, elapsed)];
         let state = State { grid: &self.grid, map: &self.maps[step as usize & 1], words };
         let mut list = observing(state, carrier, case);
-        list.read_array(values).write_array(levels).reals(&elapsed).read(&self.outlet_cells);
+        list.read_array(values).write_array(levels).reals(&elapsed).read(&*outlet_cells);
         // SAFETY: see the top of the file.
         unsafe { case.kernel(Job::Settle)?.launch(&list) }
     }
 
     /// Gives each outlet cell the level at which the state before step 0 has the outlet's density.
     pub fn reset_outlets(&mut self, case: &Case) -> Result<()> {
-        self.domain.levels.write(0, &self.targets)?;
+        if !self.domain.outlets.is_empty() {
+            self.domain.levels.copy_from(&self.domain.targets)?;
+        }
         self.settle(case, 0, f64::from(f32::MAX))
     }
 
@@ -339,16 +322,4 @@ pub(super) unsafe fn transfer(
     list.write_array(to).read(to_map).value(&to_first).value(&count);
     // SAFETY: the caller's promise.
     unsafe { case.kernel(Job::Transfer)?.launch(&list) }
-}
-
-/// What the sponges add to the relaxation time along x, then y, then the slab's z.
-fn sponge_tables(setup: &Setup, table: &Table, shape: &Shape) -> Vec<f64> {
-    let (grid, axes) = (table.swap(setup.size), table.swap([0, 1, 2]));
-    let extra = |axis: usize, at: usize| -> f64 {
-        let at = if axis == 2 { shape.global(at, grid[2]) } else { at };
-        let own = setup.sponges.iter().filter(|sponge| sponge.axis == axes[axis]);
-        own.map(|sponge| sponge.extra_time(at, grid[axis])).sum()
-    };
-    let axes = (0..3).filter(|_| !setup.sponges.is_empty());
-    axes.flat_map(|axis| (0..shape.size[axis]).map(move |at| extra(axis, at))).collect()
 }

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::across::{joined, jointly};
 use super::array::Array;
+use super::pieces::cut;
 use super::simulation::CHUNK;
 use super::slab::{Moment, Slab, State, transfer};
 use super::tile::MAX_STEPS;
@@ -16,7 +17,7 @@ use super::{Plan, Simulation, require};
 use crate::{Buffer, Error, Result};
 
 /// Names the format and its version.
-const MAGIC: u64 = u64::from_le_bytes(*b"kslbm\0\0\x01");
+const MAGIC: u64 = u64::from_le_bytes(*b"kslbm\0\0\x02");
 
 /// Room for some layers on their way to or from a snapshot.
 struct Packed {
@@ -44,7 +45,8 @@ impl Simulation {
         };
         let moments = self.case.plan.moments;
         let identity = self.identity(self.outlet_cells()?.len());
-        let header = identity.into_iter().chain([moments.into(), self.committed, self.step]);
+        let mass = self.mass.unwrap_or(f64::NAN).to_bits();
+        let header = identity.into_iter().chain([moments.into(), self.committed, self.step, mass]);
         put(&header
             .filter(|_| self.ranks.is_root())
             .flat_map(u64::to_le_bytes)
@@ -64,7 +66,7 @@ impl Simulation {
             put(&packed.grid.to_bytes(count * packed.layer)?)?;
         }
         let mut own = Vec::new();
-        for slab in &self.slabs {
+        for slab in self.slabs.iter().filter(|slab| !slab.domain.outlets.is_empty()) {
             let levels = slab.domain.levels.to_vec()?;
             own.extend(own_outlets(slab).flat_map(|[_, rule]| levels[rule as usize].to_le_bytes()));
         }
@@ -86,11 +88,14 @@ impl Simulation {
         };
         let outlets = self.outlet_cells()?;
         let identity = self.identity(outlets.len());
-        let header = words(&ranks.broadcast(take(8 * (identity.len() + 3))?)?);
+        let header = words(&ranks.broadcast(take(8 * (identity.len() + 4))?)?);
         let (found, rest) = header.split_at(identity.len());
         let (moments, committed, step) = (rest[0] != 0, rest[1], rest[2]);
         require!(
-            found[0] == MAGIC && step < 1 << 62 && step.wrapping_sub(committed) < MAX_STEPS as u64,
+            found[0] == MAGIC
+                && rest[0] < 2
+                && step < 1 << 62
+                && step.checked_sub(committed).is_some_and(|within| within < MAX_STEPS as u64),
             "this is no snapshot of a flow, or one of another version"
         );
         require!(
@@ -98,6 +103,11 @@ impl Simulation {
             "the snapshot is of another flow: it has {}, but this one has {}",
             describe(found),
             describe(&identity)
+        );
+
+        require!(
+            !(moments && self.case.table.scalar),
+            "the snapshot is of a fluid, but this is a scalar"
         );
 
         let mut packed = self.packed(moments)?;
@@ -122,6 +132,7 @@ impl Simulation {
         (self.committed, self.step) = (committed, committed);
         self.exchange()?;
         self.fetch_halos()?;
+        self.note_mass(Some(f64::from_bits(rest[3])).filter(|mass| mass.is_finite()))?;
         self.advance(step - committed)
     }
 
@@ -145,8 +156,7 @@ impl Simulation {
 
     /// Those, in runs that fit `packed`.
     fn batches(&self, packed: &Packed) -> impl Iterator<Item = Range<usize>> + use<> {
-        let (layers, batch) = (self.layers(), packed.layers);
-        (0..layers).step_by(batch).map(move |first| first..layers.min(first + batch))
+        cut(0..self.layers(), packed.layers)
     }
 
     /// What a snapshot must share with the simulation that takes it.
@@ -184,8 +194,11 @@ impl Simulation {
     fn restore_outlets(&mut self, cells: &[[usize; 3]], saved: &[u64]) -> Result<()> {
         for index in 0..self.slabs.len() {
             let slab = &self.slabs[index];
+            if slab.domain.outlets.is_empty() {
+                continue;
+            }
             let mut levels = slab.domain.levels.to_vec()?;
-            for &[cell, rule] in &slab.outlets {
+            for &[cell, rule] in &slab.domain.outlets {
                 let place = cells.partition_point(|other| *other < self.sort_key(slab, cell));
                 levels[rule as usize] = f64::from_bits(saved[place]);
             }
@@ -205,7 +218,7 @@ fn held(slab: &Slab, layers: &Range<usize>) -> Option<Range<usize>> {
 fn own_outlets(slab: &Slab) -> impl Iterator<Item = [u32; 2]> {
     let is_own =
         |[cell, _]: &[u32; 2]| slab.shape.inner().contains(&(*cell as usize / slab.shape.area()));
-    slab.outlets.iter().copied().filter(is_own)
+    slab.domain.outlets.iter().copied().filter(is_own)
 }
 
 fn words(bytes: &[u8]) -> Vec<u64> {

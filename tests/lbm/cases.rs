@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use kernelsmith::lbm::{
-    Boundary, Cell, Collision, Lattice, Pattern, Setup, Simulation, Sponge, Storage, Surface, Tile,
-    Velocity,
+    Boundary, Cell, Collision, Lattice, Pattern, Plan, Setup, Simulation, Sponge, Storage, Surface,
+    Tile, Velocity,
 };
 use kernelsmith::{BackendKind, Device, Result};
 
@@ -74,6 +74,26 @@ impl Flow {
         }
         setup
     }
+}
+
+/// A spinning ball with a curved wall, in a periodic box whose fluid a force drives.
+pub fn leaky(lattice: Lattice, collision: Collision, storage: Storage) -> Setup {
+    let mut setup = Flow::Tunnel.setup(lattice, collision, storage);
+    setup.faces.fill([Boundary::Periodic, Boundary::Periodic]);
+    (setup.sponges, setup.incompressible) = (Vec::new(), false);
+    setup.acceleration = [4e-5, 1e-5, 0.0];
+    setup
+}
+
+/// The setup with buffers so small that it takes three slabs or more.
+pub fn in_slabs(device: &Device, setup: &Setup) -> Result<Setup> {
+    let mut cut = setup.clone();
+    let mut limit = Plan::new(device, setup)?.bytes;
+    while Plan::new(device, &cut)?.slabs() < 3 {
+        limit -= limit / 50;
+        cut.allocation_limit = Some(limit);
+    }
+    Ok(cut)
 }
 
 /// A tile so small that these grids need several along each axis.

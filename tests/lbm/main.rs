@@ -6,6 +6,7 @@ mod agreement;
 mod boundaries;
 mod cases;
 mod large;
+mod mass;
 mod physics;
 mod reference;
 mod refusals;

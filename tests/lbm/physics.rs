@@ -4,9 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use kernelsmith::lbm::Collision::{Bgk, Regularized, Trt};
 use kernelsmith::lbm::Lattice::{D2Q9, D3Q7, D3Q19};
-use kernelsmith::lbm::{
-    Boundary, Cell, Collision, Lattice, Setup, Simulation, Storage, Surface, Velocity,
-};
+use kernelsmith::lbm::{Boundary, Cell, Collision, Lattice, Setup, Simulation, Storage, Velocity};
 use kernelsmith::{Device, Result, device_test};
 
 use crate::cases::{Flow, compiles, started};
@@ -215,24 +213,6 @@ device_test! {
             println!("{simulation:?}: {drift:e}");
             assert!(drift.abs() < 10.0 * precision.1, "{drift:e}");
         }
-        Ok(())
-    }
-
-    fn curved_walls_leak_little(device: &Device, #[values(0.0)] spin: f64) -> Result<()> {
-        if !is_quick(device) {
-            return Ok(());
-        }
-        let mut setup = exact_setup(D2Q9, [32, 32, 1], 0.8, Trt);
-        setup.geometry = Some(std::sync::Arc::new(Surface(|[x, y, _]: [f64; 3]| (x - 15.3).hypot(y - 16.4) < 6.2)));
-        let velocity = Velocity::field(move |[x, y, _]| [spin * (y - 16.4), spin * (15.3 - x), 0.0]);
-        setup.bodies = vec![Boundary::Velocity { velocity, ramp: 0 }];
-        setup.acceleration = [4e-5, 1e-5, 0.0];
-        let mut simulation = Simulation::new(device, setup)?;
-        simulation.advance(5000)?;
-        let totals = simulation.totals()?;
-        let leak = (totals.mass / totals.cells as f64 - 1.0) / 5000.0;
-        println!("{leak:e} of the mass in each step");
-        assert!(leak.abs() < 2e-6 && totals.max_speed > 0.01, "{leak:e}");
         Ok(())
     }
 

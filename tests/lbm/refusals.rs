@@ -109,6 +109,32 @@ device_test! {
         Ok(())
     }
 
+    fn the_plan_counts_the_rules_of_curved_walls(device: &Device) -> Result<()> {
+        // Spheres 7 cells apart, so that most of the fluid touches one.
+        let grain = |at: [f64; 3]| at.iter().map(|it| (it % 7.0 - 3.4).powi(2)).sum::<f64>() < 9.0;
+        let mut setup = Setup::new(D3Q19, [42, 42, 49], 0.6);
+        (setup.pattern, setup.storage, setup.measure_forces) = (Some(Pattern::Aa), Storage::F16, true);
+        setup.geometry = Some(Arc::new(move |cell: [usize; 3]| u8::from(grain(cell.map(|at| at as f64 + 0.5)))));
+        let staircase = Plan::new(device, &setup)?.bytes;
+        setup.geometry = Some(Arc::new(kernelsmith::lbm::Surface(grain)));
+        let curved = Plan::new(device, &setup)?.bytes;
+
+        setup.memory_limit = Some(curved - 1);
+        let needs = format!("needs {:.2} MB ({:.0}", curved as f64 / 1e6, ((curved - staircase) as f64 / 1e6).floor());
+        assert_refused(Simulation::new(device, setup.clone()), &needs);
+        // The rules' numbers are the largest buffer.
+        (setup.memory_limit, setup.allocation_limit) = (None, Some(staircase));
+        assert!(curved > 2 * staircase && Plan::new(device, &setup)?.slabs() > 1);
+
+        // A device of its own has no other test's buffers.
+        let own = Device::open(&device.info().id())?;
+        (setup.memory_limit, setup.allocation_limit) = (Some(curved), None);
+        let simulation = Simulation::new(&own, setup)?;
+        let taken = own.memory_use().bytes;
+        assert!(taken.abs_diff(curved) < curved / 100, "{simulation:?} takes {taken} bytes, not {curved}");
+        Ok(())
+    }
+
     fn a_gpu_takes_the_fastest_pattern_that_fits(device: &Device) -> Result<()> {
         let mut setup = Setup::new(D3Q19, [256; 3], 0.6);
         for (bytes_per_cell, pattern) in [(160, Pattern::Fused), (100, Pattern::Aa)] {

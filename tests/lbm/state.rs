@@ -3,13 +3,14 @@
 use kernelsmith::lbm::Collision::{Bgk, Regularized, Trt};
 use kernelsmith::lbm::Lattice::{D2Q9, D3Q7, D3Q19};
 use kernelsmith::lbm::Storage::{F16, F32, F64};
-use kernelsmith::lbm::{Collision, Lattice, Pattern, Plan, Setup, Simulation, Storage, Velocity};
+use kernelsmith::lbm::{Collision, Lattice, Pattern, Setup, Simulation, Storage, Velocity};
 use kernelsmith::testing::{Tolerance, assert_close};
 use kernelsmith::{Device, Result, device_test};
 
 use crate::cases::Flow::{Cavity, Periodic, Tunnel};
-use crate::cases::{Flow, STEPS, assert_matches, compiles, expected, runs, small_tile, started};
-
+use crate::cases::{
+    Flow, STEPS, assert_matches, compiles, expected, in_slabs, runs, small_tile, started,
+};
 use crate::physics::is_quick;
 
 type Variant = (Lattice, Collision, Storage, Pattern, Flow);
@@ -29,15 +30,11 @@ fn finished(device: &Device, setup: &Setup) -> Result<Simulation> {
     Ok(simulation)
 }
 
-/// The setup with buffers so small that it takes three slabs or more.
-fn in_slabs(device: &Device, setup: &Setup) -> Result<Setup> {
-    let mut cut = setup.clone();
-    let mut limit = Plan::new(device, setup)?.bytes;
-    while Plan::new(device, &cut)?.slabs() < 3 {
-        limit -= limit / 50;
-        cut.allocation_limit = Some(limit);
-    }
-    Ok(cut)
+/// With layers enough for several slabs, if the device can run it.
+fn deep(device: &Device, variant: Variant) -> Option<Setup> {
+    let mut setup = setup(variant);
+    setup.size[if setup.lattice == D2Q9 { 1 } else { 2 }] = 23;
+    runs(device, &setup).then_some(setup)
 }
 
 device_test! {
@@ -95,11 +92,7 @@ device_test! {
         )]
         variant: Variant,
     ) -> Result<()> {
-        let mut setup = setup(variant);
-        setup.size[if setup.lattice == D2Q9 { 1 } else { 2 }] = 23;
-        if !runs(device, &setup) {
-            return Ok(());
-        }
+        let Some(setup) = deep(device, variant) else { return Ok(()) };
         let (whole, cut) = (finished(device, &setup)?, finished(device, &in_slabs(device, &setup)?)?);
         assert!(whole.fields()? == cut.fields()?);
         assert_eq!(whole.totals()?, cut.totals()?);
@@ -116,11 +109,7 @@ device_test! {
         )]
         variant: Variant,
     ) -> Result<()> {
-        let mut setup = setup(variant);
-        setup.size[if setup.lattice == D2Q9 { 1 } else { 2 }] = 23;
-        if !runs(device, &setup) {
-            return Ok(());
-        }
+        let Some(setup) = deep(device, variant) else { return Ok(()) };
         let (mut unbroken, mut snapshot) = (started(device, &setup)?, Vec::new());
         unbroken.advance(25)?;
         unbroken.save(&mut snapshot)?;

@@ -15,7 +15,7 @@ use kernelsmith::{BackendKind, Device, Error, Result};
 use rstest::rstest;
 
 use crate::cases::Flow::{self, Cavity, Periodic, Tunnel};
-use crate::cases::{STEPS, ripples, small_tile, started};
+use crate::cases::{STEPS, leaky, ripples, small_tile, started};
 use crate::support::on_ranks;
 
 fn host() -> Device {
@@ -87,6 +87,21 @@ fn every_pattern_gives_one_ranks_bits_on_host() {
     });
 }
 
+#[test]
+fn the_mass_is_restored_as_on_one_rank() {
+    on_ranks(&[3], |ranks| {
+        let setup = leaky(D3Q19, Bgk, F32);
+        let (mut split, mut whole) =
+            (started_across(ranks, &host(), &setup).unwrap(), started(&host(), &setup).unwrap());
+        for simulation in [&mut split, &mut whole] {
+            simulation.advance(250).unwrap();
+        }
+        assert_same(&split, &whole).unwrap();
+        let drift = split.drift().unwrap();
+        assert!(drift != 0.0 && drift == whole.drift().unwrap());
+    });
+}
+
 #[cfg(all(feature = "lbm-aos", feature = "lbm-lists", feature = "lbm-z-fastest"))]
 #[test]
 fn so_does_every_layout() {
@@ -145,12 +160,13 @@ fn two_ranks_on_a_gpu_give_one_ranks_bits(
 fn a_rank_holds_and_sends_only_its_part() {
     on_ranks(&[4], |ranks| {
         let (device, mut setup) = (host(), Setup::new(D3Q19, [16, 16, 203], 0.6));
+        setup.geometry = Some(Arc::new(|_: [usize; 3]| 0));
+        let whole = Plan::new(&device, &setup).unwrap().bytes;
         let share = Plan::share(203, ranks.rank(), 4);
         setup.geometry = Some(Arc::new(move |[.., z]: [usize; 3]| {
             assert!((z + 203 + Plan::REACH - share.start) % 203 < share.len() + 2 * Plan::REACH);
             0
         }));
-        let whole = Plan::new(&device, &setup).unwrap().bytes;
         setup.memory_limit = Some(whole * 3 / 10);
         assert!(Plan::new(&device, &setup).is_err());
         let mut simulation = Simulation::across(ranks, &device, setup).unwrap();
