@@ -6,7 +6,7 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
@@ -19,7 +19,7 @@ use crate::{Device, Error, Result, file};
 
 const MARK: u64 = u64::from_le_bytes(*b"ksflow\r\n");
 /// Raise it with any change of the layout, or of what the digests cover.
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const TOPICS: [&str; 7] =
     ["domain", "fluid", "boundary", "initial field", "bodies", "probes", "solver"];
 
@@ -137,29 +137,56 @@ impl Reader<'_> {
         };
         let words: io::Result<_> =
             (0..count * u64::from(self.ranks.is_root())).map(|_| word()).collect();
-        self.ranks
-            .broadcast(words.map_err(|source| Error::Io { path: self.path.to_owned(), source })?)
+        self.ranks.broadcast(
+            words.map_err(|error| refuse(self.path, &format!("cannot be read: {error}")))?,
+        )
     }
 
-    fn series(&mut self) -> Result<Series> {
+    /// Its rows must have this `width`.
+    fn series(&mut self, width: usize) -> Result<Series> {
         let size = self.words(2)?;
+        if size != [0, 0] && (size[0] != width as u64 || !size[1].is_multiple_of(size[0])) {
+            return Err(refuse(self.path, "is damaged: its history is not of this case"));
+        }
         let numbers = self.words(size[1])?.into_iter().map(f64::from_bits).collect();
         Ok(Series { width: size[0] as usize, numbers })
     }
 }
 
-/// The flow and the history as they were, if the checkpoint is whole and of this case.
+/// What a checkpoint has beside its model.
+pub(super) struct Saved {
+    path: PathBuf,
+    history: History,
+    snapshot: Box<dyn Read>,
+}
+
+impl Saved {
+    /// Makes a flow of that model what it was, and gives its history.
+    pub fn restore(self, flow: &mut Flow) -> Result<History> {
+        match flow.simulation.restore(self.snapshot) {
+            Err(Error::Invalid(problem)) => {
+                Err(refuse(&self.path, &format!("cannot be resumed: {problem}")))
+            }
+            outcome => outcome.map(|()| self.history),
+        }
+    }
+}
+
+/// The model as it was, and the rest, if the checkpoint is whole and of this case.
 pub(super) fn read(
     path: &Path,
     ranks: &Ranks,
     device: &Device,
     case: &Case,
-) -> Result<(Flow, History)> {
+) -> Result<(Model, Saved)> {
     let file = if ranks.is_root() { open(path)? } else { Box::new(io::empty()) };
     let mut reader = Reader { ranks, path, file };
     let (saved, pace) = (reader.words(TOPICS.len() as u64)?, reader.words(4)?);
     let [speed, time_step] = [pace[0], pace[1]].map(f64::from_bits);
     let pace = Pace { speed, time_step, ramp: pace[2], interval: pace[3] };
+    if !pace.is_sound() {
+        return Err(refuse(path, "is damaged: it has no sound time step"));
+    }
     let model = Model::new(ranks, device, case, Some(pace))?;
     let topics = TOPICS.into_iter().zip(saved.into_iter().zip(digests(&model)));
     let changed: Vec<&str> =
@@ -168,8 +195,7 @@ pub(super) fn read(
         let changed = if changed.is_empty() { "length".to_owned() } else { changed.join(", ") };
         return Err(refuse(path, &format!("is from another case, which differs in its {changed}")));
     }
-    let history = History { forces: reader.series()?, totals: reader.series()? };
-    let mut flow = Flow::at_rest(device, model)?;
-    flow.simulation.restore(reader.file)?;
-    Ok((flow, history))
+    let forces = reader.series(2 + case.dimensions() * case.bodies.len())?;
+    let history = History { forces, totals: reader.series(4 + case.dimensions())? };
+    Ok((model, Saved { path: path.to_owned(), history, snapshot: reader.file }))
 }

@@ -108,6 +108,15 @@ fn end_time(case: &Case, speed: f64) -> f64 {
 }
 
 impl Pace {
+    /// Whether [`Self::new`] could have given it.
+    pub fn is_sound(&self) -> bool {
+        (0.0..f64::INFINITY).contains(&self.speed)
+            && self.time_step > 0.0
+            && self.time_step.is_finite()
+            && self.ramp <= MAX_STEPS as u64
+            && (1..=MAX_STEPS as u64).contains(&self.interval)
+    }
+
     fn new(case: &Case, scales: &Scales) -> Result<Self> {
         let (solver, spacing, speed) = (&case.solver, case.spacing(), scales.speed);
         if !speed.is_finite() {

@@ -15,6 +15,8 @@ use crate::{Error, Result};
 const MAX_LENGTH: usize = 1000;
 /// The deepest nesting of brackets, signs and powers.
 const MAX_DEPTH: usize = 32;
+/// The most values in a table, of which a formula may have hundreds.
+const MAX_TABLE: usize = 1 << 14;
 
 type Unary = fn(f64) -> f64;
 type Binary = fn(f64, f64) -> f64;
@@ -59,10 +61,6 @@ impl Formula {
         self.root.at(&point)
     }
 
-    pub(super) fn is_constant(&self) -> bool {
-        self.root.axes() == 0
-    }
-
     /// The same for the cell centres of a grid, and faster: what depends on one axis is looked up.
     pub(super) fn tabulated(&self, cells: [usize; 3], spacing: f64) -> Self {
         Self { text: self.text.clone(), root: self.root.tabulated(cells, spacing) }
@@ -94,7 +92,7 @@ impl Term {
         let axis = self.axes().trailing_zeros() as usize;
         match self {
             _ if self.axes() == 0 => Self::Number(self.at(&[0.0; 3])),
-            _ if self.axes().is_power_of_two() && cells[axis] > 1 => {
+            _ if self.axes().is_power_of_two() && (2..=MAX_TABLE).contains(&cells[axis]) => {
                 let values =
                     (0..cells[axis]).map(|cell| self.at(&[(cell as f64 + 0.5) * spacing; 3]));
                 Self::Table(axis, values.collect(), spacing.recip())

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::case::{Face, FaceKind, Side};
 use super::choices::Pace;
-use super::geometry::{Census, Solids, middle};
+use super::geometry::{Census, Dry, Solids, middle};
 use super::scales::Scales;
 use super::units::Units;
 use super::{Case, Choices, Vector, moved, norm, padded};
@@ -29,6 +29,8 @@ pub(super) struct Model {
     /// In this rank's planes, and in those around them.
     pub solids: Arc<Solids>,
     pub census: Census,
+    /// Of each body, if that can matter.
+    pub dry: Vec<Dry>,
     pub choices: Choices,
     pub units: Units,
 }
@@ -45,7 +47,7 @@ impl Model {
         let reach = if ranks.size() == 1 { 0 } else { Plan::REACH };
         let first = own.start + reach * (planes - 1);
         let solids = Solids::in_planes(device, case, first..first + own.len() + 2 * reach)?;
-        let census = Census::new(case, &solids, own).of_all(ranks)?;
+        let census = Census::new(case, &solids, own.clone()).of_all(ranks)?;
         if let Some(index) = census.cells.iter().position(|&cells| cells == 0) {
             let problem = format!("\"{}\" covers no cell of the domain", case.bodies[index].name);
             return Err(case.source.blame(&format!("body.{index}"), problem));
@@ -58,13 +60,20 @@ impl Model {
         let scales = Scales::new(case, &solids, &census)?;
         let mut choices =
             Choices::new(case, &scales, pace).or_else(|_| Choices::new(case, &scales, None))?;
-        choices.notes.extend_from_slice(&solids.notes);
+        choices.notes.extend_from_slice(solids.notes());
         let units = Units::new(case, choices.time_step, scales.datum);
+        let can_drift = case.pressures().next().is_none()
+            && case.bodies.iter().any(|body| body.voxels.is_none());
+        let dry = match !case.bodies.is_empty() && (units.is_heavy() || can_drift) {
+            true => Dry::of_bodies(ranks, case, &solids, own)?,
+            false => vec![Dry::default(); case.bodies.len()],
+        };
         Ok(Self {
             case: case.clone(),
             ranks: ranks.clone(),
             solids: solids.into(),
             census,
+            dry,
             choices,
             units,
         })

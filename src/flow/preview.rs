@@ -32,7 +32,7 @@ pub struct Preview {
     pub volumes: BTreeMap<String, f64>,
     /// The share of the cells that are fluid.
     pub porosity: f64,
-    /// The device's memory for the grid. Boundary rules, which grow with the surface, come on top.
+    /// The device's memory for the grid and its boundary rules.
     pub bytes: u64,
     /// The million cell updates a second of a short trial on the middle planes.
     pub mlups: f64,

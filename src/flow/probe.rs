@@ -141,7 +141,7 @@ fn around(position: Vector, reach: i64, dimensions: usize) -> Cells {
 /// Reads points of the domain. Neighbours in the list share a patch if that is cheaper.
 pub(super) fn read(flow: &Flow, points: &[Vector]) -> Result<Vec<Reading>> {
     let (case, mut readings) = (flow.case(), Vec::with_capacity(points.len()));
-    let units = flow.gauge()?;
+    let units = if points.is_empty() { flow.model.units } else { flow.gauge()? };
     let needs = |point: &Vector| around(case.locate(point), 2, case.dimensions());
     while let Some((first, rest)) = points[readings.len()..].split_first() {
         let (mut cells, mut taken) = (needs(first), 1);

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::case::Every;
 use super::choices::SOUND;
+use super::model::Model;
 use super::output::{Existing, Results};
 use super::schedule::{Cadence, Schedule};
 use super::{Case, Ending, Flow, History, Summary, checkpoint};
@@ -35,6 +36,7 @@ pub struct Run {
     results: Results,
     /// The step of the latest checkpoint, if there is one, and when it was written or the run began.
     saved: (Option<u64>, Instant),
+    checkpoint_time: Duration,
 }
 
 /// How far a run has come.
@@ -83,14 +85,25 @@ impl Run {
         existing: Existing,
     ) -> Result<Self> {
         let path = if ranks.is_root() { existing.checkpoint(folder)? } else { None };
-        let resumes = ranks.any(path.is_some())?;
-        let (flow, history) = match resumes {
-            true => checkpoint::read(&path.unwrap_or_default(), ranks, device, case)?,
-            false => (Flow::across(ranks, device, case)?, History::default()),
+        let (model, saved) = match ranks.any(path.is_some())? {
+            true => {
+                let (model, saved) =
+                    checkpoint::read(&path.unwrap_or_default(), ranks, device, case)?;
+                (model, Some(saved))
+            }
+            false => (Model::new(ranks, device, case, None)?, None),
+        };
+        let (schedule, resumes) = (Schedule::new(&model), saved.is_some());
+        let grain = schedule.grain(model.choices.steps);
+        let mut flow = Flow::at_rest(device, model, Some(grain))?;
+        let (history, flow) = match saved {
+            Some(saved) => (saved.restore(&mut flow)?, flow),
+            None => (History::default(), flow.started()?),
         };
         let step = resumes.then(|| flow.step());
-        let (schedule, results) = (Schedule::new(&flow.model), Results::open(folder, &flow, step)?);
-        let mut run = Self { flow, history, schedule, results, saved: (step, Instant::now()) };
+        let (results, saved) = (Results::open(folder, &flow, step)?, (step, Instant::now()));
+        let mut run =
+            Self { flow, history, schedule, results, saved, checkpoint_time: CHECKPOINT_TIME };
         if step.is_none() {
             run.record(Cadence::is_due)?;
         }
@@ -105,6 +118,12 @@ impl Run {
     /// The forces and totals so far.
     pub fn history(&self) -> &History {
         &self.history
+    }
+
+    /// Changes the wall time between checkpoints from its ten minutes. It counts unless the case has a period
+    /// of its own for them, or wants none.
+    pub fn set_checkpoint_time(&mut self, time: Duration) {
+        self.checkpoint_time = time;
     }
 
     /// Runs to the end. A flow that blows up stops with [`Error::Diverged`](crate::Error::Diverged), and
@@ -198,7 +217,7 @@ impl Run {
 
     fn is_checkpoint_old(&self) -> bool {
         matches!(self.flow.case().output.checkpoint, None | Some(Every::Switch(true)))
-            && self.saved.1.elapsed() >= CHECKPOINT_TIME
+            && self.saved.1.elapsed() >= self.checkpoint_time
     }
 
     fn save(&mut self) -> Result<()> {

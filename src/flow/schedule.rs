@@ -74,10 +74,26 @@ impl Schedule {
         }
     }
 
+    fn all(&self) -> [Cadence; 6] {
+        [self.forces, self.probes, self.totals, self.pictures, self.fields, self.checkpoint]
+    }
+
     /// The first step after this one at which anything is due.
     pub fn next(&self, step: u64) -> u64 {
-        let all =
-            [self.forces, self.probes, self.totals, self.pictures, self.fields, self.checkpoint];
-        all.iter().filter_map(|cadence| cadence.next(step)).min().unwrap_or(u64::MAX)
+        self.all().iter().filter_map(|cadence| cadence.next(step)).min().unwrap_or(u64::MAX)
+    }
+
+    /// The greatest number that divides `last`, and each step before that at which anything is due.
+    pub fn grain(&self, last: u64) -> u64 {
+        let periods =
+            self.all().into_iter().filter_map(|it| it.period).filter(|&it| it < last as f64);
+        periods.fold(last, |mut grain, period| {
+            let is_whole = (period - period.round()).abs() < 1e-12 * period;
+            let mut other = if is_whole { period.round() as u64 } else { 1 };
+            while other != 0 {
+                (grain, other) = (other, grain % other);
+            }
+            grain
+        })
     }
 }

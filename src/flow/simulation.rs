@@ -6,11 +6,12 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::case::Slice;
+use super::geometry::Dry;
 use super::model::{Model, blaming};
 use super::output::{Picture, draw_slice, write_vtk};
 use super::text::list;
 use super::units::Units;
-use super::{Case, Choices, Formula, Reading, Vector, dot, norm, probe};
+use super::{Case, Choices, Reading, Vector, dot, norm, probe};
 use crate::lbm::Simulation;
 use crate::ranks::Ranks;
 use crate::{Device, Error, Result};
@@ -42,16 +43,23 @@ impl Flow {
     /// The same, split as by [`Simulation::across`], whose rules hold here too. Rank 0 writes the files.
     pub fn across(ranks: &Ranks, device: &Device, case: &Case) -> Result<Self> {
         ranks.together(|| {
-            let mut flow = Self::at_rest(device, Model::new(ranks, device, case, None)?)?;
-            if let Some(initial) = flow.model.initial() {
-                flow.simulation.initialize(initial).map_err(blaming(case, "initial"))?;
-            }
-            Ok(flow)
+            Self::at_rest(device, Model::new(ranks, device, case, None)?, None)?.started()
         })
     }
 
-    pub(super) fn at_rest(device: &Device, model: Model) -> Result<Self> {
-        let simulation = Simulation::across(&model.ranks, device, model.setup())
+    /// With its initial field.
+    pub(super) fn started(mut self) -> Result<Self> {
+        if let Some(initial) = self.model.initial() {
+            self.simulation.initialize(initial).map_err(blaming(&self.model.case, "initial"))?;
+        }
+        Ok(self)
+    }
+
+    /// `look_every` is as in [`Setup`](crate::lbm::Setup).
+    pub(super) fn at_rest(device: &Device, model: Model, look_every: Option<u64>) -> Result<Self> {
+        let mut setup = model.setup();
+        setup.look_every = look_every;
+        let simulation = Simulation::across(&model.ranks, device, setup)
             .map_err(blaming(&model.case, "solver"))?;
         Ok(Self { model, simulation })
     }
@@ -94,13 +102,11 @@ impl Flow {
 
     /// The force on each body, in the case's order; for a metre of depth in two dimensions.
     pub fn forces(&self) -> Result<Vec<Vector>> {
-        let Model { census, units, .. } = &self.model;
+        let Model { census, dry, units, .. } = &self.model;
         let forces = if census.cells.is_empty() { Vec::new() } else { self.simulation.forces()? };
-        Ok(forces
-            .into_iter()
-            .zip(&census.cells)
-            .map(|(force, &cells)| units.force(force, cells))
-            .collect())
+        let drift = if dry.iter().any(Dry::is_one_sided) { self.simulation.drift()? } else { 0.0 };
+        let bodies = forces.into_iter().zip(&census.cells).zip(dry);
+        Ok(bodies.map(|((force, &cells), dry)| units.force(force, cells, dry, drift)).collect())
     }
 
     /// The flow at some points. It is interpolated, and extrapolated to walls.
@@ -129,16 +135,10 @@ impl Flow {
         self.simulation.totals().map(|totals| totals.mass / totals.cells as f64 - 1.0)
     }
 
-    /// The units in which to read pressures now. Curved walls leak a little mass, so without an open face
-    /// the mean density drifts, and must not count.
+    /// The units in which to read pressures now. What has leaked since the mass was last restored must not count.
     pub(super) fn gauge(&self) -> Result<Units> {
-        let (case, mut units) = (self.case(), self.model.units);
-        let is_curved = case.bodies.iter().any(|body| body.voxels.is_none());
-        // Only then is the mean known to have started at 1.
-        let began_level = case.initial.pressure.as_ref().is_none_or(Formula::is_constant);
-        if is_curved && began_level && case.pressures().next().is_none() {
-            units.datum -= self.compression()? * units.stiffness();
-        }
+        let mut units = self.model.units;
+        units.datum -= self.simulation.drift()? * units.stiffness();
         Ok(units)
     }
 

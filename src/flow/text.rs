@@ -1,4 +1,19 @@
-//! Numbers for people.
+//! Text from people, and numbers for them.
+
+use std::borrow::Cow;
+
+/// Text as editors save it: UTF-8, or what its byte order mark says. Other encodings can only spoil comments and names.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+            .into()
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
+    }
+}
 
 /// A number to four significant digits.
 pub(super) fn short(number: f64) -> String {

@@ -1,5 +1,6 @@
 //! Between SI units and the lattice's.
 
+use super::geometry::Dry;
 use super::{Case, Vector, dot, moved, padded};
 
 #[derive(Clone, Copy, Debug)]
@@ -75,9 +76,18 @@ impl Units {
         self.density * self.speed() * self.speed() / 3.0
     }
 
-    /// The force on a body of so many cells, with its buoyancy.
-    pub fn force(&self, lattice: Vector, cells: u64) -> Vector {
+    /// Whether any pressure is hydrostatic.
+    pub fn is_heavy(&self) -> bool {
+        self.held != [0.0; 3]
+    }
+
+    /// The force on a body of so many cells, with its buoyancy. A `drift` of the lattice's density does not count.
+    pub fn force(&self, lattice: Vector, cells: u64, dry: &Dry, drift: f64) -> Vector {
         let pushed = lattice.map(|part| part * self.speed() / self.time);
-        moved(pushed, -(cells as f64), self.held).map(|part| part * self.density * self.volume())
+        let afloat = moved(pushed, -(cells as f64), self.held)
+            .map(|part| part * self.density * self.volume());
+        let slope = self.held.map(|part| part * self.density * self.length);
+        let missing = dry.force(self.hydrostatic([0.0; 3]) - drift * self.stiffness(), slope);
+        moved(afloat, -self.volume() / self.length, missing)
     }
 }

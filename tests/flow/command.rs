@@ -94,6 +94,46 @@ fn the_status_tells_bad_input_from_a_failed_flow() {
     assert_eq!(run(wild, 1)["ending"], "diverged");
 }
 
+/// Runs a case, and gives the bytes of the host's memory that it takes at most beside those of the plan.
+#[cfg(target_os = "linux")]
+#[expect(clippy::zombie_processes, reason = "`wait4` waits, and has the peak")]
+fn memory_beside_the_plan(folder: &Path) -> u64 {
+    let planned = finish(start(folder, "", "--dry-run"), 0)["bytes"].as_u64().unwrap();
+    let child = start(folder, "export KERNELSMITH_THREADS=2 RAYON_NUM_THREADS=2", "> /dev/null");
+    // SAFETY: the struct is all integers, and the call writes only to it and to the status.
+    let (status, usage) = unsafe {
+        let (mut status, mut usage) = (-1, std::mem::zeroed());
+        libc::wait4(child.id() as i32, &mut status, 0, &mut usage);
+        (status, usage)
+    };
+    assert_eq!(status, 0);
+    usage.ru_maxrss as u64 * 1024 - planned
+}
+
+/// On `host`, the device's memory is that of the process too.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_packed_bed_takes_little_memory_beside_its_plan() {
+    let sphere = |index: usize| {
+        let center = [index % 6, index / 6 % 6, index / 36].map(|at| 16.0 * at as f64 + 8.2);
+        format!("[[body]]\nname = '{index}'\nsphere = {{ center = {center:?}, radius = 7.7 }}\n")
+    };
+    let case = "domain = { size = [96, 96, 96], cells = [96, 96, 96], periodic = ['x', 'y', 'z'] }
+        fluid = { viscosity = 0.1, acceleration = [1e-5, 0, 0] }
+        solver.time-step = 1
+        output = { pictures = false, checkpoint = true }
+        run.time = 2\n";
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(
+        folder.path().join("a.toml"),
+        (0..216).map(sphere).fold(case.to_owned(), |all, it| all + &it),
+    )
+    .unwrap();
+    // A frame has 17 bytes a cell. The 230,000 rules would take 300 MB if the host held them all.
+    let found = memory_beside_the_plan(folder.path());
+    assert!(found < 2 * 17 * 96u64.pow(3) + 100_000_000, "{found}");
+}
+
 device_test! {
     fn ctrl_c_writes_a_checkpoint(device: &Device) {
         let folder = folder_with("time = 1e5\n[output]\nforces = { steps = 10 }");

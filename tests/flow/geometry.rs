@@ -150,6 +150,33 @@ device_test! {
 }
 
 #[test]
+fn a_tube_without_ends_is_a_pipe_or_a_rod_as_told() -> Result<()> {
+    let device = any_device();
+    for degrees in TURNS {
+        let solids = |skipped: usize, hollow| {
+            let stl =
+                Stl { hollow, ..mesh(cuboid([8.0, 8.0, 24.0])[skipped..].to_vec(), 1.0, degrees) };
+            let case = case_with(32, stl);
+            Solids::new(&device, &case).map(|solids| (cells_of(&solids, &case), solids))
+        };
+        assert_refused(solids(4, None), &["open like a tube", "9.02", "`hollow = true`"]);
+        let (pipe, rod) = (solids(4, Some(true))?.0, solids(4, Some(false))?.0);
+        let middle = (16 * 32 + 16) * 32 + 16;
+        assert!(pipe[middle] == 0 && rod[middle] == 1 && pieces(&pipe, 32, false) == 1);
+        assert_eq!(
+            pieces(&solids(0, Some(true))?.0, 32, false),
+            2,
+            "the wall leaks at {degrees:?}"
+        );
+        assert!(
+            solids(2, None)?.1.notes()[0].contains("was filled")
+                && solids(0, None)?.1.notes().is_empty()
+        );
+    }
+    Ok(())
+}
+
+#[test]
 fn ranges_of_planes_give_the_cells_of_the_whole() -> Result<()> {
     let triangles = [sphere(8), cuboid([3.0, 0.01, 3.0]), cuboid([0.01, 3.0, 0.01])].concat();
     let (device, case) = (any_device(), case_with(20, mesh(triangles, 7.0, TURNS[0])));
@@ -230,6 +257,8 @@ fn stl_files_read_as_exporters_write_them() {
         text.replace('\n', "\r\n"),
         text.replace('\n', "\r"),
         format!("\u{feff} {text}"),
+        text.replace('.', ","),
+        text.replace("1 0 0", &format!("1.{} 0 0", "0".repeat(300))),
     ] {
         assert_eq!(read(variant.as_bytes()).unwrap(), [triangle]);
     }
@@ -237,8 +266,16 @@ fn stl_files_read_as_exporters_write_them() {
     assert_refused(read(&text.as_bytes()[..70]), &["a.stl:5", "truncated"]);
     assert_refused(
         read(format!("{text}{}", text.replace("1 0 0", "1,0 0 0")).as_bytes()),
-        &["a.stl:11", "facet"],
+        &["a.stl:14", "comma", "line 6 has decimal points"],
     );
+    assert_refused(read(text.replace("1 0 0", "1 O 0").as_bytes()), &["a.stl:2", "facet"]);
+    let wide = |text: &str, unit: fn(u16) -> [u8; 2]| {
+        text.encode_utf16().flat_map(unit).collect::<Vec<u8>>()
+    };
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        assert_eq!(read(&wide(&format!("\u{feff}{text}"), unit)).unwrap(), [triangle]);
+        assert_refused(read(&wide(text, unit)), &["UTF-16 without a byte order mark"]);
+    }
 
     let record = [&[0; 12], kernelsmith::bytemuck::bytes_of(&triangle), &[0; 2]].concat();
     let binary = |count: u32| {

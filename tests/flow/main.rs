@@ -4,6 +4,7 @@
 
 #[cfg(all(feature = "cli", feature = "host"))]
 mod command;
+mod fuzz;
 mod geometry;
 mod input;
 mod meshes;

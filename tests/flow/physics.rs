@@ -118,6 +118,42 @@ fn gravity_gives_hydrostatic_pressure_and_buoyancy() -> Result<()> {
 }
 
 #[test]
+fn no_pressure_acts_where_a_body_is_dry() -> Result<()> {
+    let forces = |bodies: &str| {
+        let text = format!(
+            "domain = {{ size = [2, 2, 2], cells = [20, 20, 20] }}
+            fluid = {{ viscosity = 1e-6, density = 1000, acceleration = [0, 0, -10] }}
+            boundary.z-max = {{ type = 'pressure' }}
+            run.time = 1
+            body = [{bodies}]"
+        );
+        Flow::new(&any_device(), &case(&text))?.forces()
+    };
+    let block = |name: &str, low: f64, high: f64| {
+        format!(
+            "{{ name = '{name}', box = {{ min = [0.5, 0.5, {low}], max = [1.5, 1, {high}] }} }},"
+        )
+    };
+    // The water above a block on the floor weighs on it, and one that stands clear of that floats.
+    assert_near(forces(&block("a", 0.0, 0.5))?[0][2], -0.5 * 1.5 * 1e4, 1e-9);
+    assert_near(forces(&block("a", 0.02, 0.5))?[0][2], 0.5 * 0.5 * 1e4, 1e-9);
+    let stack = forces(&(block("a", 0.3, 0.5) + &block("b", 0.5, 1.0)))?;
+    assert_near(stack[0][2], 0.5 * 1.7 * 1e4, 1e-9);
+    assert_near(stack[1][2], -0.5 * 1e4, 1e-9);
+    assert!(
+        forces("{ name = 'pile', cylinder = { center = [1, 1, 1], radius = 0.3 } }")?[0][2].abs()
+            < 1e-9
+    );
+    // A ball touches the floor in a point, however many of its cells do.
+    let ball = forces("{ name = 'ball', sphere = { center = [1, 1, 0.7], radius = 0.7 } }")?;
+    assert_near(ball[0][2], 4.0 / 3.0 * PI * 0.343 * 1e4, 0.03);
+    // Against a side wall, the water pushes from the other side alone.
+    let ledge = forces("{ name = 'ledge', box = { min = [0, 0.5, 1], max = [0.5, 1.5, 1.4] } }")?;
+    assert_near(ledge[0][0], -0.4 * 0.8 * 1e4, 1e-9);
+    Ok(())
+}
+
+#[test]
 fn an_inlet_rises_over_its_ramp() -> Result<()> {
     let mut flow = Flow::new(&any_device(), &case(&CHANNEL.replace("ramp = 0.1", "ramp = 0.4")))?;
     for share in [0.5, 1.0] {
@@ -224,17 +260,27 @@ fn a_stream_between_open_sides_does_not_leak_through_them() -> Result<()> {
 }
 
 #[test]
-fn the_pressure_in_a_closed_box_does_not_drift() -> Result<()> {
+fn pressures_and_forces_in_a_closed_box_do_not_drift() -> Result<()> {
     let text = "
         domain = { size = [1, 1], cells = [24, 24] }
         fluid.viscosity = 0.02
-        body = [{ name = 'shaft', sphere = { center = [0.513, 0.47], radius = 0.2 }, angular-velocity = 5 }]
-        probe = [{ name = 'corner', points = [[0.1, 0.1]] }]
+        initial.pressure = '0.01 * x'
+        body = [
+          { name = 'shaft', sphere = { center = [0.513, 0.47], radius = 0.2 }, angular-velocity = 5 },
+          { name = 'step', box = { min = [0.4, 0], max = [0.9, 0.1] } },
+        ]
+        run.time = 20
     ";
-    let pressure = |time: u32| {
-        run(&any_device(), &format!("{text}run.time = {time}"))
-            .map(|it| it.probes["corner"][0].pressure)
+    let mut flow = Flow::new(&any_device(), &case(text))?;
+    let mut after = |steps| -> Result<[f64; 2]> {
+        flow.advance(steps)?;
+        Ok([flow.probe(&[[0.1, 0.1, 0.0]])?[0].pressure, flow.forces()?[1][1]])
     };
-    assert_near(pressure(30)?, pressure(10)?, 0.02);
+    // The mass has just been restored; then it is about to be; then the same, much later.
+    let first = after(7200)?;
+    for [pressure, force] in [after(238)?, after(12_000)?] {
+        assert_near(pressure, first[0], 0.002);
+        assert_near(force, first[1], 0.02);
+    }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::time::Duration;
 
 use kernelsmith::flow::{Case, Ending, Existing, Run};
 use kernelsmith::testing::instrumented;
@@ -57,6 +58,32 @@ device_test! {
 }
 
 #[test]
+fn by_default_checkpoints_follow_the_wall_clock() -> Result<()> {
+    let (device, folder) = (any_device(), tempfile::tempdir().unwrap());
+    let run = |more: &str, time: Option<Duration>| {
+        let mut run = Run::new(&device, &channel(more), folder.path(), Existing::Overwrite)?;
+        time.into_iter().for_each(|time| run.set_checkpoint_time(time));
+        // Once, the run takes longer than that.
+        run.watch(|progress| {
+            std::thread::sleep(time.filter(|_| progress.step == 100).unwrap_or_default());
+            ControlFlow::Continue(())
+        })
+    };
+    let time = Some(Duration::from_millis(100));
+    assert_eq!(
+        (run("", None)?.checkpoint, run("checkpoint = false", time)?.checkpoint),
+        (None, None)
+    );
+    let first = run("", time)?;
+    assert!(first.checkpoint > Some(100), "{:?}", first.checkpoint);
+    assert_eq!(
+        run_in(&device, &channel(""), folder.path(), Existing::Resume)?.forces,
+        first.forces
+    );
+    Ok(())
+}
+
+#[test]
 fn a_finished_run_can_be_made_longer() -> Result<()> {
     let (device, folder, mut case) =
         (any_device(), tempfile::tempdir().unwrap(), channel("checkpoint = true"));
@@ -98,7 +125,7 @@ fn a_damaged_or_foreign_checkpoint_is_refused() -> Result<()> {
         let mut flipped = bytes.clone();
         flipped[at] ^= 4;
         for (damaged, cause) in [
-            (&flipped[..], if at == 8 { "version 5" } else { "damaged" }),
+            (&flipped[..], if at == 8 { "version 6" } else { "damaged" }),
             (&bytes[..at], "damaged"),
         ] {
             fs::write(&path, damaged).unwrap();

@@ -89,6 +89,9 @@ pub struct Stl {
     /// In place of that, where the middle of its bounding box goes.
     #[serde(default, alias = "centre")]
     pub center: Vec<f64>,
+    /// `true` makes the triangles a thin wall with fluid on both sides, and `false` fills what they surround.
+    /// By default a mesh is filled, and one that is open at both ends like a tube is refused.
+    pub hollow: Option<bool>,
 }
 
 /// A file of unsigned numbers with no header, with x fastest. Each cell takes the voxel at its centre.

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
 
 use super::Case;
+use crate::flow::text::decode;
 use crate::{Error, Result};
 
 /// The most bytes in a case file.
@@ -39,19 +40,6 @@ impl FromStr for Case {
 
     fn from_str(text: &str) -> Result<Self> {
         Source { path: None, text: decode(text.as_bytes()).into() }.parse(text.len())
-    }
-}
-
-/// Text as editors save it. Other encodings than these can only spoil comments and names.
-fn decode(bytes: &[u8]) -> String {
-    match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8_lossy(rest).into_owned(),
-        [0xff, 0xfe, rest @ ..] => {
-            let units: Vec<u16> =
-                rest.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect();
-            String::from_utf16_lossy(&units)
-        }
-        _ => String::from_utf8_lossy(bytes).into_owned(),
     }
 }
 

@@ -12,12 +12,14 @@ pub(super) const MAX_REACH: f64 = 250_000.0;
 /// The triangles in a leaf of the tree.
 const LEAF: usize = 4;
 
-type Corner = [i32; 3];
+pub(super) type Corner = [i32; 3];
 type Node = [Corner; 2];
 
 pub(super) struct Mesh {
     pub triangles: Vec<[Corner; 3]>,
     pub checksum: u32,
+    /// Whether the triangles are a thin wall, and enclose nothing.
+    pub hollow: bool,
     /// The box of each subtree, followed by those of its first half and then of its second.
     nodes: Vec<Node>,
 }
@@ -38,11 +40,11 @@ impl Mesh {
         let checksum = crc32fast::hash(bytemuck::cast_slice(&triangles));
         let mut nodes = vec![bounds; 2 * triangles.len().div_ceil(LEAF) - 1];
         build(&mut triangles, &mut nodes, bounds);
-        Some(Self { triangles, checksum, nodes })
+        Some(Self { triangles, checksum, hollow: false, nodes })
     }
 
     pub fn bounds(&self) -> Bounds {
-        self.nodes[0].map(|corner| corner.map(|at| f64::from(at) / CELL + 0.5))
+        self.nodes[0].map(in_cells)
     }
 
     /// How far along a link from a cell's centre it first meets a triangle.
@@ -55,6 +57,10 @@ impl Mesh {
         });
         nearest.is_finite().then_some(nearest)
     }
+}
+
+pub(super) fn in_cells(corner: Corner) -> Vector {
+    corner.map(|at| f64::from(at) / CELL + 0.5)
 }
 
 fn enclose(corners: &[Corner]) -> Node {

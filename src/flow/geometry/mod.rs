@@ -2,8 +2,10 @@
 
 mod census;
 mod convex;
+mod dry;
 mod mask;
 mod mesh;
+mod openings;
 mod scan;
 mod shape;
 mod stl;
@@ -12,6 +14,7 @@ mod voxelise;
 use std::ops::Range;
 
 pub(super) use census::Census;
+pub(super) use dry::Dry;
 use mask::Mask;
 use shape::Shape;
 pub use stl::{Triangle, read_stl};
@@ -32,11 +35,11 @@ const LINK_PARTS: f64 = 4096.0;
 /// The solid cells of a case, and where their walls lie. Meshes and scans take one bit a cell.
 pub struct Solids {
     cells: [usize; 3],
+    /// In the order of their bodies.
     parts: Vec<Part>,
     /// Of each body, before the domain cuts it.
     pub(super) bounds: Vec<Bounds>,
-    /// What a user should know about them.
-    pub(super) notes: Vec<String>,
+    notes: Vec<String>,
     /// Checksums of the meshes.
     pub(super) checksums: Vec<u32>,
 }
@@ -100,6 +103,11 @@ impl Solids {
         Ok(solids)
     }
 
+    /// What a user should know about them.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
     fn check_place(&mut self, case: &Case, index: usize, shape: &Shape) -> Result<()> {
         let ([low, high], body, axes) = (shape.bounds(), &case.bodies[index], 0..case.dimensions());
         let [from, to] =
@@ -118,6 +126,23 @@ impl Solids {
             self.notes.push(format!("{place}, so the domain cuts it"));
         }
         Ok(())
+    }
+
+    /// How far along a link that ends in a body its surface is first met.
+    fn entry(&self, body: u8, start: Vector, link: Vector) -> Option<f64> {
+        // A link that leaves through a periodic face ends on the other side.
+        let wrapped =
+            std::array::from_fn(|axis| match (start[axis] + link[axis], self.cells[axis] as f64) {
+                (..0.0, cells) => start[axis] + cells,
+                (end, cells) if end >= cells => start[axis] - cells,
+                _ => start[axis],
+            });
+        let starts = &[start, wrapped][..1 + usize::from(wrapped != start)];
+        let later = &self.parts[self.parts.partition_point(|part| part.body < body)..];
+        let hits = later.iter().take_while(|part| part.body == body).flat_map(|part| {
+            starts.iter().filter_map(|&at| part.shape.hit(moved(at, -1.0, part.shift), link))
+        });
+        hits.reduce(f64::min)
     }
 
     /// The part of a body's bounds that lies in the domain.
@@ -172,17 +197,8 @@ impl Geometry for Solids {
     }
 
     fn distance(&self, body: u8, cell: [usize; 3], link: [i32; 3]) -> f64 {
-        let (start, link) = (cell.map(|at| at as f64 + 0.5), link.map(f64::from));
-        // A link that leaves through a periodic face ends on the other side.
-        let wrapped = std::array::from_fn(|axis| {
-            (start[axis] + link[axis]).rem_euclid(self.cells[axis] as f64) - link[axis]
-        });
-        let starts = &[start, wrapped][..1 + usize::from(wrapped != start)];
-        let own = self.parts.iter().filter(|part| part.body == body);
-        let hits = own.flat_map(|part| {
-            starts.iter().filter_map(|&at| part.shape.hit(moved(at, -1.0, part.shift), link))
-        });
+        let entry = self.entry(body, cell.map(|at| at as f64 + 0.5), link.map(f64::from));
         // Without a hit, the cell stands for a thin part that lies beyond its centre.
-        (hits.fold(1.0, f64::min).max(0.0) * LINK_PARTS).round() / LINK_PARTS
+        (entry.unwrap_or(1.0).clamp(0.0, 1.0) * LINK_PARTS).round() / LINK_PARTS
     }
 }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use super::convex::Convex;
 use super::mask::Mask;
 use super::mesh::{MAX_REACH, Mesh};
+use super::openings::Openings;
 use super::scan::Scan;
 use super::voxelise::voxelise;
 use super::{Bounds, Triangle, Window, middle, read_stl};
 use crate::flow::case::{Cuboid, Rotation, Stl};
+use crate::flow::text::short;
 use crate::flow::{Case, Vector, moved, norm};
 use crate::{Device, Result};
 
@@ -66,9 +68,15 @@ impl Shape {
             let triangles = stl.triangles.clone().map_or_else(read, Ok);
             let triangles =
                 triangles.map_err(|error| blame("stl.file", format!("cannot be read: {error}")))?;
-            Self::Mesh(
-                place(case, &triangles, stl).map_err(|problem| blame("stl", problem))?.into(),
-            )
+            let mut mesh = place(case, &triangles, stl).map_err(|problem| blame("stl", problem))?;
+            drop(triangles);
+            mesh.hollow = stl.hollow == Some(true);
+            if stl.hollow.is_none() && case.dimensions() == 3 {
+                let note =
+                    judge_openings(&mesh, spacing).map_err(|problem| blame("stl", problem))?;
+                notes.extend(note.map(|note| format!("\"{}\" {note}", body.name)));
+            }
+            Self::Mesh(mesh.into())
         } else {
             let voxels = body.voxels.as_ref().expect("a checked body has a shape");
             Self::Scan(
@@ -116,6 +124,26 @@ impl Shape {
             Self::Scan(_) => Some(0.5),
         }
     }
+}
+
+/// What a user should know about a mesh that is about to be filled, or why it is not.
+fn judge_openings(mesh: &Mesh, spacing: f64) -> Result<Option<String>, String> {
+    let openings = Openings::of(mesh);
+    let width = |index: usize| short(openings.widths[index] * spacing);
+    if openings.has_passage() {
+        return Err(format!(
+            "is open like a tube, with openings {} and {} m wide; add `hollow = true` for a thin wall with \
+             fluid inside, or `hollow = false` to fill it",
+            width(0),
+            width(1)
+        ));
+    }
+    Ok((!openings.widths.is_empty()).then(|| {
+        format!(
+            "has an opening {} m wide, and was filled; `hollow = true` would make it a thin wall",
+            width(0)
+        )
+    }))
 }
 
 /// A box as twelve triangles about the origin, and how to place them.

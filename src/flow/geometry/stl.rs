@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
+use crate::flow::text::decode;
 use crate::{Error, Result};
 
 /// The most bytes in a file: about 40 million triangles in binary, or 8 million in text.
@@ -12,6 +13,8 @@ const MAX_BYTES: u64 = 2 << 30;
 const HEADER: usize = 84;
 /// The bytes of one of those triangles.
 const RECORD: usize = 50;
+/// The most bytes in a line of corners.
+const MAX_LINE: usize = 1000;
 
 /// Three corners.
 pub type Triangle = [[f32; 3]; 3];
@@ -27,13 +30,8 @@ pub fn read_stl(path: impl AsRef<Path>) -> Result<Vec<Triangle>> {
     }
     file.take(MAX_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
 
-    // Binary files may start with "solid" too, but the top byte of their count is no character.
-    let is_binary = bytes.get(HEADER - 1).is_some_and(|&top| top < b'\t');
-    let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes).trim_ascii_start();
-    let is_text =
-        !is_binary && text.get(..5).is_some_and(|word| word.eq_ignore_ascii_case(b"solid"));
-    let triangles =
-        if is_text { from_text(&bytes) } else { from_binary(bytes) }.map_err(invalid)?;
+    let triangles = if is_text(&bytes) { from_text(&decode(&bytes)) } else { from_binary(bytes) };
+    let triangles = triangles.map_err(invalid)?;
     match triangles.iter().position(|it| it.as_flattened().iter().any(|at| !at.is_finite())) {
         Some(index) => {
             Err(invalid(format!(": triangle {} has a corner that is not finite", index + 1)))
@@ -43,7 +41,20 @@ pub fn read_stl(path: impl AsRef<Path>) -> Result<Vec<Triangle>> {
     }
 }
 
-fn parse(bytes: &[u8], triangles: &mut Vec<Triangle>) -> io::Result<()> {
+fn starts_with(text: &str, word: &str) -> bool {
+    text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+}
+
+/// Binary files may start with "solid" too, but the top byte of their count is no character.
+fn is_text(bytes: &[u8]) -> bool {
+    let is_wide = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    let has_count = !is_wide && bytes.get(HEADER - 1).is_some_and(|&top| top < b'\t');
+    !has_count && starts_with(decode(&bytes[..bytes.len().min(4096)]).trim_start(), "solid")
+}
+
+/// About `count` triangles are expected.
+fn parse(bytes: &[u8], count: usize, triangles: &mut Vec<Triangle>) -> io::Result<()> {
+    triangles.try_reserve_exact(count)?;
     for triangle in stl_io::create_stl_reader(&mut Cursor::new(bytes))? {
         triangles.push(triangle?.vertices.map(|vertex| vertex.0));
     }
@@ -58,6 +69,11 @@ fn from_binary(mut bytes: Vec<u8>) -> Result<Vec<Triangle>, String> {
         u32::from_le_bytes([80, 81, 82, 83].map(|at| header[at])) as usize,
         records.len() / RECORD,
     );
+    if stated > found && header.windows(9).any(|it| it.eq_ignore_ascii_case(b"s\0o\0l\0i\0d")) {
+        return Err(
+            ": this is UTF-16 without a byte order mark; save it as ASCII or UTF-8".to_owned()
+        );
+    }
     if stated > found {
         return Err(format!(
             ": this is truncated, or no STL file: it announces {stated} triangles, but holds {found}"
@@ -69,42 +85,49 @@ fn from_binary(mut bytes: Vec<u8>) -> Result<Vec<Triangle>, String> {
     let count = if stated == 0 || has_more { found } else { stated };
     header[80..].copy_from_slice(&(count as u32).to_le_bytes());
     header[0] = b'\n';
-    let mut triangles = Vec::with_capacity(count);
-    parse(&bytes, &mut triangles).map_err(|error| format!(": {error}"))?;
+    let mut triangles = Vec::new();
+    parse(&bytes, count, &mut triangles).map_err(|error| format!(": {error}"))?;
     Ok(triangles)
 }
 
 /// Hands the parser one solid in lower case, without the normals, which are often NaN and never needed.
-fn from_text(bytes: &[u8]) -> Result<Vec<Triangle>, String> {
-    let padding = bytes.iter().rev().take_while(|&&byte| byte == 0 || byte == 0x1a).count();
-    let bytes = &bytes[..bytes.len() - padding];
-    let line_end = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
-    let lines =
-        bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).split(|&byte| byte == line_end);
-    let (mut text, mut facets, mut ended, mut last) = (b"solid \n".to_vec(), Vec::new(), false, 0);
-    for (number, line) in
-        (1..).zip(lines.map(<[u8]>::trim_ascii)).filter(|(_, line)| !line.is_empty())
-    {
-        let starts =
-            |word: &[u8]| line.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word));
-        (ended, last) = (starts(b"endsolid") || starts(b"end solid"), number);
-        if starts(b"facet") {
+fn from_text(text: &str) -> Result<Vec<Triangle>, String> {
+    let line_end = if text.contains('\n') { '\n' } else { '\r' };
+    let lines = text.trim_end_matches(['\0', '\x1a']).split(line_end).map(str::trim);
+    let (mut plain, mut facets, mut ended, mut last) = (b"solid \n".to_vec(), Vec::new(), false, 0);
+    // The first line with a decimal point, and the first with a decimal comma.
+    let mut marks = [None; 2];
+    for (number, line) in (1usize..).zip(lines).filter(|(_, line)| !line.is_empty()) {
+        let starts = |word| starts_with(line, word);
+        (ended, last) = (starts("endsolid") || starts("end solid"), number);
+        if starts("facet") {
             facets.push(number);
-            text.extend(b"facet normal 0 0 0\nouter loop\n");
-        } else if !ended && !starts(b"solid") && !starts(b"outer") && !starts(b"color") {
-            text.extend(line.iter().take(200).map(u8::to_ascii_lowercase).chain([b'\n']));
+            plain.extend(b"facet normal 0 0 0\nouter loop\n");
+        } else if !ended && !starts("solid") && !starts("outer") && !starts("color") {
+            if line.len() > MAX_LINE {
+                return Err(format!(":{number}: a line has at most {MAX_LINE} bytes"));
+            }
+            for (first, mark) in marks.iter_mut().zip(['.', ',']) {
+                *first = first.or(line.contains(mark).then_some(number));
+            }
+            let even = |byte: u8| if byte == b',' { b'.' } else { byte.to_ascii_lowercase() };
+            plain.extend(line.bytes().map(even).chain([b'\n']));
+        }
+        if let [Some(point), Some(comma)] = marks {
+            return Err(format!(
+                ":{comma}: this has a comma, but line {point} has decimal points; write all numbers alike, \
+                 with only spaces between them"
+            ));
         }
     }
     if !ended {
         return Err(format!(":{last}: this is truncated, as it ends without `endsolid`"));
     }
-    text.extend(b"endsolid\n");
-    let mut triangles = Vec::with_capacity(facets.len());
-    parse(&text, &mut triangles).map_err(|error| {
-        format!(
-            ":{}: in the facet that starts here: {error}",
-            facets.get(triangles.len()).unwrap_or(&last)
-        )
+    plain.extend(b"endsolid\n");
+    let mut triangles = Vec::new();
+    parse(&plain, facets.len(), &mut triangles).map_err(|error| {
+        let line = facets.get(triangles.len()).unwrap_or(&last);
+        format!(":{line}: in the facet that starts here: {error}")
     })?;
     Ok(triangles)
 }

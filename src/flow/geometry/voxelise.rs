@@ -44,7 +44,7 @@ pub(super) fn voxelise(
         let bits = &mut device.zeros::<u32>(words.len())?;
         // SAFETY: the mesh lies within the kernels' reach, and so does a window that touches it.
         unsafe {
-            for (axis, lines) in (0..).zip([ny * nz, nx * nz, nx * ny]) {
+            for (axis, lines) in (0..).zip([ny * nz, nx * nz, nx * ny]).filter(|_| !mesh.hollow) {
                 cross.launch(CrossArgs { nx, ny, nz, origin, corners, count, axis, crossings })?;
                 vote.launch(VoteArgs { nx, ny, nz, axis, lines, crossings, votes })?;
             }
