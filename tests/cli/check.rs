@@ -93,3 +93,11 @@ fn refuses_a_folder_without_specs(#[case] args: &str, #[case] cause: &str) {
     let folder = folder_with(&[("notes/a.txt", ""), ("crate/Cargo.toml", "")]);
     run(folder.path(), args).refused(cause);
 }
+
+#[test]
+fn a_wrong_option_is_one_json_object_too() {
+    let ran = run(folder_with(&[]).path(), "check --json --no-such-option");
+    ran.refused("--no-such-option");
+    let object: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert_contains(object["error"].as_str().unwrap(), &["--no-such-option"]);
+}

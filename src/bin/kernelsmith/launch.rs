@@ -47,5 +47,5 @@ fn run_launched(rank: usize, _: impl FnOnce(&Ranks) -> ExitCode) -> ExitCode {
     }
     let refusal = "this kernelsmith was built without MPI, so under mpirun every rank would do the \
                    whole job and write the same files; build it with `--features mpi`, or run it alone";
-    crate::report::finish(Err(refusal.into()), env::args_os().any(|word| word == "--json"))
+    crate::report::finish(Err(refusal.into()), crate::report::json_is_asked())
 }

@@ -93,6 +93,10 @@ fn main() -> ExitCode {
         match parsed {
             _ if !ranks.is_root() => ExitCode::SUCCESS,
             Ok(cli) => report::finish(outcome, cli.json),
+            Err(usage) if usage.use_stderr() && report::json_is_asked() => {
+                let text = usage.to_string();
+                report::finish(Err(text.trim_start_matches("error: ").trim_end().into()), true)
+            }
             Err(usage) => {
                 _ = usage.print();
                 ExitCode::from(usage.exit_code() as u8)

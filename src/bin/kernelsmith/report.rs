@@ -38,6 +38,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Whether the command line has `--json`, for when it is not parsed.
+pub fn json_is_asked() -> bool {
+    std::env::args_os().any(|word| word == "--json")
+}
+
 /// Prints the outcome, and gives the exit status.
 pub fn finish(outcome: Result<Report, Failure>, as_json: bool) -> ExitCode {
     let (output, status) = match outcome {
