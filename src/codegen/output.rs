@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::bindings::{self, PRELUDE, Target};
-use super::dialect::{Header, Rendering};
+use super::dialect::{BREAK, Header, Rendering};
 use super::files::Inputs;
 use super::render::{Program, Rendered};
 use super::spec::{HostMode, Spec};
@@ -28,7 +28,7 @@ pub(super) fn files(
                 headers.extend(rendering.headers.iter().map(|header| (header.name, *header)));
                 files.push((
                     format!("{}.{extension}", program.stem),
-                    head(program, rendering, &origin) + &rendering.text,
+                    head(program, rendering, &origin) + &rendering.text.replace(BREAK, "\n    "),
                 ));
             }
         }

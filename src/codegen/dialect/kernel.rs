@@ -6,7 +6,7 @@ use super::edits::Edits;
 use super::outline::{Function, Outline};
 use super::token::integer;
 use super::unit::Unit;
-use super::{Fault, Parameter, Request, Space, names};
+use super::{BREAK, Fault, Parameter, Request, Space, names};
 use crate::formula::Formula;
 
 /// The kernel to launch.
@@ -161,10 +161,10 @@ impl<'o> Entry<'o> {
                 }
             }
             let offset = unit.source.fresh(format!("{}_offset", parameter.name));
-            offsets += &format!(", const ulong {offset}");
+            offsets += &format!(",{BREAK}const ulong {offset}");
             edits.append(
                 &unit.tokens[self.body],
-                &format!(" {view}({}, {offset});", parameter.name),
+                &format!("{BREAK}{view}({}, {offset});", parameter.name),
             );
         }
         edits.prepend(&unit.tokens[unit.partner(self.function.open)], &offsets);

@@ -32,6 +32,10 @@ pub(crate) use token::is_odd_space;
 use token::{Source, with_plain_spaces};
 use unit::Unit;
 
+/// Stands where the written file starts a new line, in the kernel's signature or at the top of its body.
+/// A translation cannot do that itself, as it keeps its lines.
+pub(crate) const BREAK: &str = "/*KS_BREAK*/";
+
 /// One variant, as OpenCL C with its kernel's signature.
 pub(crate) struct Request<'a> {
     pub text: &'a str,

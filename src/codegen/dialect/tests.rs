@@ -19,7 +19,7 @@ fn signatures_follow_the_launch_convention() {
     let request = Request { groups_per_unit: Some("3"), ..request(text, "k") };
     let translation = translate(&request).ok().unwrap();
     assert_eq!(
-        translation.opencl.text.lines().nth(1).unwrap(),
+        translation.opencl.text.lines().nth(1).unwrap().replace(BREAK, " "),
         "global const float *x, local int *a, constant int *w, local float b[], const ulong x_offset, \
         const ulong w_offset) { KS_GLOBAL_VIEW(x, x_offset); KS_CONSTANT_VIEW(w, w_offset);"
     );
