@@ -12,11 +12,12 @@ const STAGES: u32 = 20;
 /// What allocators may gain after the first half, in KiB.
 const SLACK: u64 = 4096;
 
-/// The process's resident memory, in KiB.
+/// The memory that the process has written, in KiB. The pages of its libraries come and go.
 fn resident() -> u64 {
     let status = fs::read_to_string("/proc/self/status").expect("this test needs Linux");
-    let mut words = status.split_whitespace().skip_while(|word| *word != "VmRSS:");
-    words.nth(1).unwrap().parse().unwrap()
+    let after = |key: &str| status.split_whitespace().skip_while(|word| *word != key).nth(1);
+    let amount = |key: &str| after(key).unwrap().parse::<u64>().unwrap();
+    amount("RssAnon:") + amount("RssShmem:") + amount("VmSwap:")
 }
 
 /// Allocates, loads, copies, launches, records, replays, times and is refused, and checks the results.
