@@ -51,6 +51,13 @@ fn each_layer_names_only_those_below_it() {
             (root.join("kernel-specs").join(layer), &["kernelsmith/", "../", "{{> ", "{{#> "][..]);
         for (folder, starts) in [rust, specs] {
             for (path, text) in files(&folder) {
+                let is_driver = |name: &str| matches!(name, "Hip" | "OpenCl");
+                let driver = named(&text, "BackendKind::").find(|name| is_driver(name));
+                assert!(
+                    matches!(layer, "device" | "testing") || driver.is_none(),
+                    "{} names a driver",
+                    path.display()
+                );
                 for name in starts
                     .iter()
                     .flat_map(|start| named(&text, start))
