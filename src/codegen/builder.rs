@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use handlebars::HelperDef;
 
-use super::bindings::{self, Target};
+use super::bindings::{self, Target, package_identifier};
 use super::features::Features;
 use super::files::{self, Inputs};
 use super::render::{self, Rendered};
@@ -114,10 +114,10 @@ impl Builder {
                 "add kernelsmith to [dependencies] too, with the feature `host`, `opencl` or `hip`";
             println!("cargo:warning=no back end is enabled, so no kernel can run: {advice}");
         }
-        let package =
+        let [name, version] =
             ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|key| env::var(key).unwrap_or_default());
         let on = |backend: &str| self.backends.split(',').any(|name| name == backend);
-        let package = package.join("_").replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let package = package_identifier(&name, &version);
         let target = Target { package, host: on("host"), opencl: on("opencl"), hip: on("hip") };
         let inputs = self.inputs();
         let outcome = self.run(&inputs, &Features::from_cargo(), |specs, kernels, mistakes| {

@@ -25,6 +25,8 @@ mod text;
 mod variants;
 mod wrapped;
 
+#[doc(hidden)]
+pub use bindings::package_identifier;
 pub use builder::Builder;
 #[doc(hidden)]
 pub use builder::{Checked, CheckedVariant};

@@ -111,6 +111,12 @@ pub(crate) trait Mark: Any + Send + Sync {
     fn since(&self, earlier: &dyn Mark) -> Result<Duration>;
 }
 
+/// The argument of [`Mark::since`], as the back end's own type.
+pub(super) fn own_mark<M: Mark>(mark: &dyn Mark) -> Result<&M> {
+    let own = (mark as &dyn Any).downcast_ref();
+    own.ok_or_else(|| Error::Invalid("the time stamps are from different devices".into()))
+}
+
 /// A range of bytes in an allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Span {

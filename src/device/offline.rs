@@ -22,7 +22,7 @@ pub struct Input<'a> {
 
 impl Input<'_> {
     /// The files joined, each counting its own lines.
-    pub(super) fn text(&self) -> String {
+    pub fn text(&self) -> String {
         self.files.iter().fold(String::new(), |mut all, (name, text)| {
             let _ = writeln!(
                 all,

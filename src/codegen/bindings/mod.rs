@@ -30,6 +30,11 @@ pub(crate) struct Target {
     pub hip: bool,
 }
 
+/// How a package is named in its CPU code, and in the manifest of its build.
+pub fn package_identifier(name: &str, version: &str) -> String {
+    format!("{name}_{version}").replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+}
+
 impl Target {
     /// The name under which a variant's CPU code is linked.
     pub fn symbol(&self, program: &Program) -> String {

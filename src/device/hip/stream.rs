@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::api::{Api, Extra, Pointer, call};
 use super::bindings::{hipEvent_t, hipStream_t, hipStreamNonBlocking};
-use crate::device::backend::Mark;
-use crate::{Error, Result};
+use crate::Result;
+use crate::device::backend::{Mark, own_mark};
 
 /// The device's one queue.
 pub(super) struct Stream {
@@ -194,9 +194,7 @@ impl Event {
 
 impl Mark for Event {
     fn since(&self, earlier: &dyn Mark) -> Result<Duration> {
-        let earlier: &Self = (earlier as &dyn std::any::Any)
-            .downcast_ref()
-            .ok_or_else(|| Error::Invalid("the time stamps are from different devices".into()))?;
+        let earlier: &Self = own_mark(earlier)?;
         let _entered = self.stream.enter()?;
         self.wait()?;
         let mut milliseconds = 0.0;

@@ -18,7 +18,6 @@ mod stacks;
 #[cfg(feature = "mpi")]
 pub(crate) use machine::share_processors;
 
-use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -26,7 +25,7 @@ use self::memory::Allocation;
 use self::pool::Pool;
 use self::program::HostProgram;
 use self::scratch::Scratch;
-use super::backend::{Backend, Mark, Memory, Program, Source, Span};
+use super::backend::{Backend, Mark, Memory, Program, Source, Span, own_mark};
 use super::{BackendKind, DeviceInfo};
 use crate::sync::lock;
 use crate::{Error, Result};
@@ -152,8 +151,7 @@ struct Stamp(Instant);
 
 impl Mark for Stamp {
     fn since(&self, earlier: &dyn Mark) -> Result<Duration> {
-        let earlier = (earlier as &dyn Any).downcast_ref::<Self>();
-        let earlier = earlier.ok_or_else(|| Error::Invalid("a mark of another device".into()))?;
+        let earlier: &Self = own_mark(earlier)?;
         Ok(self.0.saturating_duration_since(earlier.0))
     }
 }

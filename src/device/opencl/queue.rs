@@ -1,6 +1,5 @@
 //! A command queue with its context, which everything made from it keeps alive.
 
-use std::any::Any;
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::atomic::AtomicU64;
@@ -18,7 +17,7 @@ use opencl3::event::Event;
 use opencl3::types::{cl_event, cl_int};
 
 use super::devices::{self, Driver, Found};
-use crate::device::backend::Mark;
+use crate::device::backend::{Mark, own_mark};
 use crate::sync::lock;
 use crate::{Error, Result};
 
@@ -241,9 +240,7 @@ impl Marker {
 
 impl Mark for Marker {
     fn since(&self, earlier: &dyn Mark) -> Result<Duration> {
-        let earlier: &Self = (earlier as &dyn Any)
-            .downcast_ref()
-            .ok_or_else(|| Error::Invalid("the time stamps are from different devices".into()))?;
+        let earlier: &Self = own_mark(earlier)?;
         Ok(Duration::from_nanos(self.nanoseconds()?.saturating_sub(earlier.nanoseconds()?)))
     }
 }

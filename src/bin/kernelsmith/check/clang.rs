@@ -19,8 +19,7 @@ impl Clang {
 
     /// Answers as `offline::compile_opencl` does.
     pub fn compile(&self, input: &Input<'_>) -> kernelsmith::Result<()> {
-        let files = input.files.iter().map(|(name, text)| format!("#line 1 \"{name}\"\n{text}\n"));
-        match self.run(&format!("{}{}", input.preamble, files.collect::<String>())) {
+        match self.run(&(input.preamble.to_owned() + &input.text())) {
             Ok(None) => Ok(()),
             Ok(Some(log)) => Err(Error::Compile { kernel: input.name.to_owned(), log }),
             Err(source) => Err(Error::Io { path: self.0.clone().into(), source }),

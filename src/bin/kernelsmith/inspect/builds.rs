@@ -72,8 +72,7 @@ fn of(package: &Package, root: &Path, profiles: &[PathBuf]) -> Result<Option<Bui
         .flat_map(|profile| runs(profile, &package.name).map(move |run| (profile, run)))
         .collect();
     found.sort_by_cached_key(|(profile, run)| Reverse(last_used(profile, run)));
-    let identifier = format!("{}_{}", package.name, package.version)
-        .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let identifier = kernelsmith::codegen::package_identifier(&package.name, &package.version);
     let mut fallback: Option<Build> = None;
     for (profile, run) in found {
         let folder = run.join(OUTPUT);
