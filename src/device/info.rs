@@ -51,6 +51,8 @@ pub struct DeviceInfo {
     pub f64: bool,
     /// Whether it has 64-bit atomics.
     pub atomics64: bool,
+    /// Whether it is `host`, and a kernel may call functions that are compiled for AVX-512 (F, BW, DQ and VL).
+    pub avx512: bool,
     /// Its multiprocessors, or the CPU's threads.
     pub compute_units: usize,
     /// Its memory, in bytes.

@@ -175,8 +175,8 @@ impl Simulation {
         };
         let parts = slabs.iter().enumerate().map(|(index, slab)| borders.split(case, index, slab));
         let parts: Vec<[Range<usize>; 3]> = parts.collect();
-        // Where a CPU pairs steps, halos are still one layer deep. The edges take one step at a time,
-        // and the interior one phase of its pair.
+        // Where a CPU joins steps, halos are still one layer deep. The edges take one step at a time,
+        // and the interior one phase.
         let length = case.plan.steps_per_pass();
         for (leg, from) in (*committed..*step).step_by(length).enumerate() {
             let end = (from + length as u64).min(*step);
@@ -189,7 +189,7 @@ impl Simulation {
             borders.exchange(ranks, case, slabs, moment, |slabs| {
                 let mut interiors = slabs.iter_mut().zip(&parts).filter(|it| !it.1[2].is_empty());
                 interiors.try_for_each(|(slab, [.., interior])| match steps > length {
-                    true => slab.launch(case, *committed, steps, interior.clone(), 1 + leg),
+                    true => slab.launch(case, *committed, steps, interior.clone(), leg),
                     false => slab.pass(case, *committed, steps, interior.clone()),
                 })
             })?;

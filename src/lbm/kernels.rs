@@ -206,8 +206,8 @@ impl Case {
         self.device.info().backend == BackendKind::Host
     }
 
-    /// Whether two steps can share one pass over memory although the pattern is not fused.
-    pub fn pairs_steps(&self) -> bool {
+    /// Whether several steps can share one pass over memory although the pattern is not fused.
+    pub fn joins_steps(&self) -> bool {
         self.sweeps() && self.plan.pattern.grids() == 1 && self.plan.slabs() == 1
     }
 
@@ -269,6 +269,7 @@ impl Case {
             ("has_force", _) => (setup.acceleration != [0.0; 3]).into(),
             ("has_sponge", _) => (!setup.sponges.is_empty()).into(),
             ("has_carrier", _) => setup.has_carrier().into(),
+            ("has_avx512", _) => self.device.info().avx512.into(),
             ("steps" | "is_odd", _) => form,
             ("threads", Some(tile)) => tile.threads(),
             ("tile_x", Some(tile)) => tile.width,

@@ -10,8 +10,10 @@ use crate::{BackendKind, DeviceInfo};
 const SECTOR: usize = 32;
 /// A line of that cache.
 const CACHE_LINE: usize = 128;
-/// The bytes that a CPU core can count on in its own cache.
-const CORE_CACHE: usize = 1 << 19;
+/// A line of a CPU's cache, and its widest vector.
+const CPU_LINE: usize = 64;
+/// The bytes of one layer of a CPU's bundle. A thread keeps one in the cache for each step of a pass.
+const BUNDLE_LAYER: usize = 1 << 20;
 /// Arrays start on multiples of this many elements.
 const LINE: usize = 64;
 
@@ -80,7 +82,14 @@ impl Shape {
             _ => period,
         };
         let in_rows = setup.layout == Layout::Soa && setup.order == Order::X;
-        if in_rows {
+        let on_host = device.backend == BackendKind::Host;
+        if on_host {
+            // Each end of a row has a spare slot: see `cpu/routes.hbs`.
+            let aligned = |bytes| (size[0] + 2).next_multiple_of(bytes / setup.storage.bytes());
+            let cheap = |pitch: &usize| in_rows && 8 * pitch <= 9 * (size[0] + 2);
+            extent[0] =
+                [CPU_LINE, SECTOR].map(aligned).into_iter().find(cheap).unwrap_or(size[0] + 2);
+        } else if in_rows {
             pad(scheme, &mut extent, size[1]);
         }
 
@@ -92,9 +101,7 @@ impl Shape {
             Pattern::Fused => true,
             Pattern::Sss => false,
             Pattern::Ab | Pattern::Aa => {
-                in_rows
-                    && device.backend != BackendKind::Host
-                    && fields * x * y * z <= u32::MAX as usize
+                in_rows && !on_host && fields * x * y * z <= u32::MAX as usize
             }
         };
         let stride = match (interleaved, setup.order) {
@@ -103,10 +110,12 @@ impl Shape {
             (_, Order::Z) => [y * z * cell, z * cell, cell],
         };
         let reach = if pattern == Pattern::Sss { stride.iter().sum() } else { 0usize };
+        // A CPU also reaches the first row's spare slot, and reads whole vectors from the last.
+        let reach = reach + usize::from(on_host) * (stride[0] + CPU_LINE / 2);
         let margin = reach.next_multiple_of(LINE);
         let (spacing, len) = match (interleaved, setup.layout) {
             (true, _) => (x, fields * x * y * z),
-            (_, Layout::Aos) => (1, fields * x * y * z),
+            (_, Layout::Aos) => (1, fields * x * y * z + 2 * margin),
             (_, Layout::Soa) => {
                 // An odd number of lines keeps the arrays out of each other's cache sets.
                 let spacing = ((x * y * z + 2 * margin).div_ceil(LINE) | 1) * LINE;
@@ -163,12 +172,12 @@ impl Shape {
         if self.by_rows { self.extent[0] * self.size[1] } else { self.area() }
     }
 
-    /// The rows along y and z that a CPU's thread takes at a time. Two of its layers should stay in the
-    /// core's cache, and each thread should get a few such bundles.
+    /// The rows along y and z that a CPU's thread takes at a time. Each thread should get a few such bundles.
     pub fn bundle(&self, scheme: Scheme<'_>, layers: usize) -> [usize; 2] {
         let (row, ny) = (self.size[0] * self.fields * scheme.setup.storage.bytes(), self.size[1]);
-        let across = ny.div_ceil((CORE_CACHE / 2 / row).max(16));
-        let deep = (4 * scheme.device.compute_units.max(1)).div_ceil(across);
+        let across = ny.div_ceil((BUNDLE_LAYER / row).max(16));
+        let threads = scheme.device.compute_units;
+        let deep = if threads > 1 { (4 * threads).div_ceil(across) } else { 1 };
         [ny.div_ceil(across), layers.div_ceil(deep).max(4)]
     }
 

@@ -22,6 +22,8 @@ use crate::{Device, Error, Result};
 pub(super) const CHUNK: usize = 1 << 21;
 /// The host looks for a blow-up, and restores the mass, at the multiples of this step.
 const CHECK_STEP: u64 = 10 * COMMON_STEP;
+/// The most steps that a CPU takes in one pass. It divides [`COMMON_STEP`].
+const JOINED_STEPS: u64 = 4;
 
 /// The flow in one cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -156,9 +158,11 @@ impl Simulation {
         let target = self.step.saturating_add(steps);
         let length = self.case.plan.steps_per_pass() as u64;
         while self.step < target {
-            let paired =
-                self.case.pairs_steps() && self.step.is_multiple_of(2) && target - self.step >= 2;
-            let end = (self.committed / length + 1) * length + u64::from(paired);
+            let after = |length: u64| (self.committed / length + 1) * length;
+            let end = match self.case.joins_steps() {
+                true => after(JOINED_STEPS).min(target),
+                false => after(length),
+            };
             self.step = end.min(target);
             self.pass(self.step == end)?;
             if self.step == end {

@@ -112,7 +112,7 @@ impl Slab {
     }
 
     /// Takes `steps` from `step` on, in some of the layers of [`Self::updated`]. The fused pattern takes up
-    /// to its tile's, and the others one; or two, in all layers of a slab that [`Case::pairs_steps`].
+    /// to its tile's, and the others one; or more, in all layers of a slab that [`Case::joins_steps`].
     pub fn pass(
         &mut self,
         case: &Case,
@@ -128,10 +128,8 @@ impl Slab {
                 Scheduler { shape: &self.shape, terrain: &self.domain.terrain, tile, rings, slots };
             entry.insert(case.device.upload(scheduler.tasks(layers.clone()).as_flattened())?);
         }
-        let phases = if case.sweeps() && steps == 2 { 1..3 } else { 0..1 };
-        phases
-            .into_iter()
-            .try_for_each(|phase| self.launch(case, step, steps, layers.clone(), phase))
+        let phases = if case.sweeps() { steps } else { 1 };
+        (0..phases).try_for_each(|phase| self.launch(case, step, steps, layers.clone(), phase))
     }
 
     /// One launch of a pass. `phase` is as in the kernel `sweep`.
@@ -151,6 +149,9 @@ impl Slab {
         let (tiling, strides, items, cells);
         let mut list = Arguments::new();
         match in_place {
+            // A CPU also writes the spare slots of the grid that it reads.
+            true if case.sweeps() => list.write_array(&mut self.other).write_array(&mut self.grid),
+            false if case.sweeps() => list.write_array(&mut self.grid).write_array(&mut self.other),
             false => list.read_array(&self.grid).write_array(&mut self.other),
             true => list.read_array(&self.other).write_array(&mut self.grid),
         };
@@ -158,12 +159,12 @@ impl Slab {
         list.value(&step).write(&mut self.fault);
 
         if let Some(tile) = case.plan.tile {
-            tiling = counts([shape.size[2], tile.room(case.scheme()), 0]);
+            tiling = counts([shape.size[2], tile.room(case.scheme()), 0, 0]);
             let tasks = &self.tasks[&(tile, layers)];
             list.value(&period).value(&tiling[0]).read(tasks).value(&tiling[1]);
         } else if case.sweeps() {
             let [height, depth] = shape.bundle(case.scheme(), layers.len());
-            tiling = counts([height, depth, phase]);
+            tiling = counts([height, depth, steps, phase]);
             list.value(&flag).counts(&range).read(now).read(next).counts(&tiling);
         } else {
             let outer = shape.stride[if case.setup.order == Order::X { 2 } else { 0 }];

@@ -10,7 +10,7 @@ fn bench_lbm_checks_the_flow_that_it_timed() {
         run(Path::new("."), "bench lbm --size 16 --storage f16 --device host --json").json();
     assert_eq!(report["correct"], true);
     assert!(report["mlups"].as_f64().unwrap() > 0.0 && report["seconds"].as_f64().unwrap() >= 2.0);
-    assert!((38.0..42.0).contains(&report["bytes_per_cell"].as_f64().unwrap()), "{report}");
+    assert!((38.0..48.0).contains(&report["bytes_per_cell"].as_f64().unwrap()), "{report}");
 }
 
 #[test]

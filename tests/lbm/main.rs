@@ -5,6 +5,8 @@
 mod agreement;
 mod boundaries;
 mod cases;
+#[cfg(feature = "host")]
+mod cpu;
 mod large;
 mod mass;
 mod physics;

@@ -87,6 +87,7 @@ fn describe(api: &Api, device: c_int, index: usize) -> Result<DeviceInfo> {
         gpu: true,
         f64: true,
         atomics64: true,
+        avx512: false,
         compute_units: get(Attribute::UNITS)?,
         memory: memory as u64,
         max_allocation: memory as u64,

@@ -36,27 +36,49 @@ pub(super) fn threads() -> Result<usize> {
     THREADS.get_or_init(choose).clone().map_err(Error::Invalid)
 }
 
-/// Whether to run the vectorised copy of a kernel.
-pub(super) fn runs_vectorized() -> bool {
-    !crate::switch::is_on("KERNELSMITH_PORTABLE") && has_vector_units()
+/// The code that may run. Each kind includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Vectors {
+    Portable,
+    /// The vectorised copy of each kernel.
+    Narrow,
+    /// Also functions that a kernel has compiled for AVX-512.
+    Wide,
 }
 
-/// Whether the CPU has the instructions that the generator's flags allow.
+/// What the CPU has, and the environment allows.
+pub(super) fn vectors() -> Result<Vectors> {
+    let allowed = match env::var("KERNELSMITH_VECTORS").unwrap_or_default().trim() {
+        "portable" => Vectors::Portable,
+        "narrow" => Vectors::Narrow,
+        "wide" | "" => Vectors::Wide,
+        text => {
+            return Err(Error::Invalid(format!(
+                "KERNELSMITH_VECTORS is `{text}`, but must be portable, narrow or wide"
+            )));
+        }
+    };
+    Ok(allowed.min(vector_units()))
+}
+
+/// Asks for the instructions that the generator's flags allow, and for AVX-512.
 #[cfg(target_arch = "x86_64")]
-fn has_vector_units() -> bool {
-    is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("fma")
-        && is_x86_feature_detected!("f16c")
-        && is_x86_feature_detected!("bmi1")
-        && is_x86_feature_detected!("bmi2")
-        && is_x86_feature_detected!("lzcnt")
-        && is_x86_feature_detected!("popcnt")
+fn vector_units() -> Vectors {
+    macro_rules! has {
+        ($($name:tt)+) => { $(is_x86_feature_detected!($name))&&+ };
+    }
+    let narrow = has!("avx2" "fma" "f16c" "bmi1" "bmi2" "lzcnt" "popcnt");
+    match (narrow, has!("avx512f" "avx512bw" "avx512dq" "avx512vl")) {
+        (false, _) => Vectors::Portable,
+        (true, false) => Vectors::Narrow,
+        (true, true) => Vectors::Wide,
+    }
 }
 
 /// Elsewhere the vectorised copy keeps to the target's own instructions.
 #[cfg(not(target_arch = "x86_64"))]
-fn has_vector_units() -> bool {
-    true
+fn vector_units() -> Vectors {
+    Vectors::Narrow
 }
 
 /// The maker's name for the CPU.

@@ -21,6 +21,7 @@ pub(crate) use machine::share_processors;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use self::machine::Vectors;
 use self::memory::Allocation;
 use self::pool::Pool;
 use self::program::HostProgram;
@@ -50,7 +51,8 @@ pub(super) fn open(index: usize) -> Result<Box<dyn Backend>> {
 
 fn info() -> Result<DeviceInfo> {
     let memory = machine::memory().total;
-    let code = if machine::runs_vectorized() { "vectorised" } else { "portable" };
+    let vectors = machine::vectors()?;
+    let code = if vectors == Vectors::Portable { "portable" } else { "vectorised" };
     Ok(DeviceInfo {
         backend: BackendKind::Host,
         index: 0,
@@ -59,6 +61,7 @@ fn info() -> Result<DeviceInfo> {
         gpu: false,
         f64: true,
         atomics64: true,
+        avx512: vectors == Vectors::Wide,
         compute_units: machine::threads()?,
         memory,
         max_allocation: memory,

@@ -11,6 +11,7 @@ use arrayvec::ArrayVec;
 use super::super::arguments::MAX_PARAMS;
 use super::super::backend::{Grid, Param, Program, Source};
 use super::super::host_abi::{HostKernel, Launch, Runner, Turns};
+use super::machine::Vectors;
 use super::scratch::{Scratch, Task};
 use super::{MAX_GROUP_SIZE, Queue, address, checked, machine};
 use crate::{Error, Result};
@@ -36,11 +37,12 @@ impl HostProgram {
             problem: "this variant is for GPUs only: its spec says `host = \"none\"`".to_owned(),
         })?;
         let constants: Vec<Box<[u8]>> = source.constants.iter().map(|&c| c.into()).collect();
+        let vectors = machine::vectors()?;
         Ok(Self {
             queue,
             name: source.name.to_owned(),
             kernel,
-            vectorized: kernel.vectorized.copied().filter(|_| machine::runs_vectorized()),
+            vectorized: kernel.vectorized.copied().filter(|_| vectors > Vectors::Portable),
             constant_addresses: constants.iter().map(|bytes| bytes.as_ptr() as usize).collect(),
             _constants: constants,
             pace: Pace::default(),

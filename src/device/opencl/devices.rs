@@ -103,6 +103,7 @@ pub(super) fn describe(device: Device) -> opencl3::Result<Found> {
         gpu: device.dev_type()? & CL_DEVICE_TYPE_GPU != 0 && driver != Driver::Oclgrind,
         f64: has("cl_khr_fp64"),
         atomics64: has("cl_khr_int64_base_atomics"),
+        avx512: false,
         compute_units: device.max_compute_units()? as usize,
         memory: device.global_mem_size()?,
         max_allocation: device.max_mem_alloc_size()?,

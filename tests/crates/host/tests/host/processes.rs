@@ -77,7 +77,8 @@ fn print_bits() -> Result<()> {
 fn results_depend_on_neither_threads_nor_instructions() {
     let one = run("bits", &[("KERNELSMITH_THREADS", "1")], &[]);
     let three = run("bits", &[("RAYON_NUM_THREADS", "3")], &[]);
-    let portable = run("bits", &[("KERNELSMITH_THREADS", "7"), ("KERNELSMITH_PORTABLE", "1")], &[]);
+    let portable =
+        run("bits", &[("KERNELSMITH_THREADS", "7"), ("KERNELSMITH_VECTORS", "portable")], &[]);
     for (output, threads) in [(&one, "1"), (&three, "3"), (&portable, "7")] {
         assert_eq!(value(output, "threads:"), threads);
         assert_eq!(value(output, "bits:"), value(&one, "bits:"));
@@ -89,6 +90,12 @@ fn results_depend_on_neither_threads_nor_instructions() {
 fn a_bad_thread_count_is_refused(#[values("0", "many", "99999")] count: &str) {
     let output = run("bits", &[("KERNELSMITH_THREADS", count)], &[]);
     assert!(output.contains(&format!("KERNELSMITH_THREADS is `{count}`")), "{output}");
+}
+
+#[test]
+fn an_unknown_kind_of_vectors_is_refused() {
+    let output = run("bits", &[("KERNELSMITH_VECTORS", "sse")], &[]);
+    assert!(output.contains("KERNELSMITH_VECTORS is `sse`"), "{output}");
 }
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
