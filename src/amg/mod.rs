@@ -115,6 +115,9 @@ impl<T: Real> Amg<T> {
             return Self::with_near_null_space(own, options, vectors);
         }
         ranks.agree(check_input(own, &options, vectors))?;
+        let count = vectors.len();
+        let settings = format!("{options:?} and {count} near-null vectors");
+        ranks.check_alike("multigrid options", settings)?;
         let inner = ranks.together::<_, Error>(|| {
             Ok(match options.precision {
                 Precision::Single => Across::new(a, &options, vectors)?.map(Inner::SingleAcross),

@@ -11,7 +11,7 @@ use super::pace::{Pace, Waste};
 use super::probe::Probe;
 use super::run::Run;
 use super::state::Scalars;
-use super::team::{check_alike, ranks_of};
+use super::team::ranks_of;
 use super::{Method, Operator, Options, Preconditioner, Preconditioning, Progress, Reason, Report};
 use crate::ranks::Ranks;
 use crate::sparse::{Matrix, Stamp, check_vector};
@@ -162,7 +162,8 @@ impl<T: Real> Solver<T> {
     fn purpose(&self, a: &dyn Operator<T>, custom: bool) -> Result<Purpose> {
         let options = &self.options;
         options.check()?;
-        check_alike(&ranks_of(a), options, custom)?;
+        let own = if custom { "its own preconditioner" } else { "no preconditioner of its own" };
+        ranks_of(a).check_alike("options", format_args!("{options:?} and {own}"))?;
         if a.device().is_recording() {
             return Err(Error::Invalid(
                 "a solver waits for the device, so it cannot be recorded".into(),

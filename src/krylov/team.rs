@@ -3,16 +3,14 @@
 //! The methods call [`Scalars::share`] before each kernel that reads dot products. That is one global
 //! sum, whatever their number. Every rank's device then has the same scalars, and takes the same steps.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use super::state::Scalars;
-use super::{MAX_RESTART, Operator, Options};
+use super::{MAX_RESTART, Operator};
 use crate::kernels::krylov::ranks::{
     Collect, CollectArgs, CollectConstants, HandOut, HandOutArgs, HandOutConstants,
 };
 use crate::ranks::Ranks;
 use crate::sparse::{Shape, load_shaped};
-use crate::{Buffer, Error, Real, Result};
+use crate::{Buffer, Real, Result};
 
 /// The sums that the scalars have places for, and the parts in which the host gets each.
 const SUMS: usize = 19;
@@ -39,21 +37,6 @@ struct Relay<T: Real> {
 /// The ranks of an operator.
 pub(super) fn ranks_of<T: Real>(a: &dyn Operator<T>) -> Ranks {
     a.ranks().cloned().unwrap_or_default()
-}
-
-/// Refuses options that differ between the ranks, which would leave some waiting for others.
-pub(super) fn check_alike(ranks: &Ranks, options: &Options, custom: bool) -> Result<()> {
-    if ranks.size() == 1 {
-        return Ok(());
-    }
-    let mut hasher = DefaultHasher::new();
-    (format!("{options:?}"), custom).hash(&mut hasher);
-    let mut bounds = [hasher.finish(), !hasher.finish()];
-    ranks.reduce(&mut bounds, u64::max)?;
-    match bounds[0] == !bounds[1] {
-        true => Ok(()),
-        false => Err(Error::Invalid("the ranks have different options or preconditioners".into())),
-    }
 }
 
 impl<T: Real> Team<T> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::links::Kinds;
 use super::tile::MAX_STEPS;
-use super::{Plan, Setup, require};
+use super::{Plan, Setup};
 use crate::ranks::Ranks;
 use crate::{Device, Element, Error, Result};
 
@@ -29,13 +29,7 @@ impl Plan {
             self.pattern,
             self.steps_per_pass()
         );
-        let first = ranks.broadcast(own.clone().into_bytes())?;
-        require!(
-            first == own.as_bytes(),
-            "this rank would run {own}, but rank 0 {}; on unlike devices, choose the pattern yourself",
-            String::from_utf8_lossy(&first)
-        );
-        Ok(())
+        ranks.check_alike("plans (on unlike devices, choose the pattern yourself)", own)
     }
 }
 

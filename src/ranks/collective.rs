@@ -1,6 +1,8 @@
 //! What all ranks do at once. Each is made of exchanges, since MPI's own collectives cannot be called
 //! off when a rank fails, and do not promise every rank the same bits.
 
+use std::fmt::Display;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Add;
 
 use super::Ranks;
@@ -63,6 +65,27 @@ impl Ranks {
         let text = own.as_ref().err().filter(|_| rank == self.rank).map(Error::to_string);
         let texts = self.all_gather(text.unwrap_or_default().as_bytes())?;
         own.and(Err(Error::Rank { rank, message: String::from_utf8_lossy(&texts[rank]).into() }))
+    }
+
+    /// Fails on every rank unless `own` prints the same on all. The error says that the ranks have different
+    /// `things`. Ranks that differ in what decides their next calls would otherwise wait for each other.
+    pub fn check_alike(&self, things: &str, own: impl Display) -> Result<()> {
+        if self.others == 0 {
+            return Ok(());
+        }
+        let (own, mut hasher) = (own.to_string(), DefaultHasher::new());
+        own.hash(&mut hasher);
+        let mut bounds = [hasher.finish(), !hasher.finish()];
+        self.reduce(&mut bounds, u64::max)?;
+        if bounds[0] == !bounds[1] {
+            return Ok(());
+        }
+        let all = self.all_gather(own.as_bytes())?;
+        let Some(rank) = all.iter().position(|text| *text != all[0]) else { return Ok(()) };
+        let [first, other] = [0, rank].map(|rank| String::from_utf8_lossy(&all[rank]));
+        Err(Error::Invalid(format!(
+            "the ranks have different {things}: rank 0 has {first}, but rank {rank} has {other}"
+        )))
     }
 
     /// Waits until all ranks have come here.

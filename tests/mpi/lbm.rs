@@ -200,7 +200,7 @@ fn a_fault_on_one_rank_reaches_all_and_leaves_them_fit() {
         assert_refused(changed(&|it| it.size[2] = 2), "too few for 3 ranks");
         assert_refused(
             changed(&|it| it.size[0] += usize::from(last)),
-            "but rank 0 [13, 7, 11] cells",
+            "rank 0 has [13, 7, 11] cells",
         );
         assert_refused(changed(&|it| it.memory_limit = last.then_some(9000)), "on each of 3 ranks");
         let stray = |[.., z]: [usize; 3]| 9 * u8::from(z == 5);

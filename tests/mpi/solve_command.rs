@@ -58,6 +58,24 @@ fn bad_input_ends_all_ranks_with_one_message() {
     }
 }
 
+#[test]
+fn ranks_with_different_arguments_or_files_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, problem) in [("a.mtx", "5:3"), ("b.mtx", "5:4")] {
+        market::write_matrix(folder.path().join(name), &model(problem)).unwrap();
+    }
+    for (second, cause) in
+        [("a.mtx --precision f32", "--precision f32"), ("b.mtx", "different files")]
+    {
+        let command = [env!("CARGO_BIN_EXE_kernelsmith"), "solve", "--device", "host"];
+        let mut job = mpirun(1);
+        job.current_dir(folder.path()).args(command).args(["a.mtx", ":", "-n", "1"]);
+        let output = job.args(command).args(second.split(' ')).output().unwrap();
+        let text = String::from_utf8_lossy(&output.stderr);
+        assert_eq!((output.status.code(), text.matches(cause).count()), (Some(2), 1), "{text}");
+    }
+}
+
 /// Files of several blocks, some of them with a mistake far from their start.
 fn files() -> Vec<String> {
     let file = |kind: &str, sizes: &str, lines: &mut dyn Iterator<Item = String>| {

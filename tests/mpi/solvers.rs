@@ -175,6 +175,18 @@ fn check_multigrid<T: Real>(
     Ok(())
 }
 
+/// A border must not leave a crowd of tiny aggregates.
+fn check_coarsening(ranks: &Ranks, device: &Device) -> Result<()> {
+    let whole = model("7:24");
+    let coarse_rows = |ranks| -> Result<f64> {
+        let a = Case::<f64>::new(ranks, device, &whole)?.a;
+        Ok(Amg::across(&a, amg::Options::default(), &[])?.summary().levels[1].rows as f64)
+    };
+    let (many, one) = (coarse_rows(ranks)?, coarse_rows(&Ranks::single())?);
+    assert!(many <= (0.95 + 0.05 * ranks.size() as f64) * one, "{many} rows against {one}");
+    Ok(())
+}
+
 fn check_hard_multigrid(on: (&Ranks, &Device)) -> Result<()> {
     let usual = amg::Options::default();
     let mut tiny = model("5:40");
@@ -224,6 +236,10 @@ fn check_faults(ranks: &Ranks, device: &Device) -> Result<()> {
     let refusal = Amg::across(&case.a, amg::Options::default(), &[]).unwrap_err().to_string();
     assert!(refusal.starts_with("multigrid: row 399 "), "{refusal}");
 
+    let options = amg::Options { sweeps: 1 + usize::from(is_last), ..amg::Options::default() };
+    let refusal = Amg::across(&case.a, options, &[]).unwrap_err().to_string();
+    assert_eq!(refusal.contains("different multigrid options"), size > 1, "{refusal}");
+
     let (b, mut x) =
         (device.zeros(case.own.len() + usize::from(is_last))?, device.zeros(case.own.len())?);
     let solved = Solver::new(&case.a, Options::default())?.solve(&case.a, &b, &mut x);
@@ -258,6 +274,7 @@ fn multigrid(ranks: &Ranks, device: &Device) -> Result<()> {
     check_products(ranks, device)?;
     if is_host || device.info().gpu {
         check_multigrid::<f64>(on, &model("5:160"), amg::Options::default(), &[])?;
+        check_coarsening(ranks, device)?;
     }
     if is_host && ranks.size() > 2 { check_hard_multigrid(on) } else { Ok(()) }
 }

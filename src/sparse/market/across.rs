@@ -27,6 +27,12 @@ impl<T: Real> Entries<T> {
                 let problem = "every rank reads it, so it must be a file and not a pipe";
                 return Err(Error::Invalid(format!("{}: {problem}", path.display())));
             }
+            // Each machine may have a copy of its own. A rank without one says so below.
+            if !ranks.any(!path.is_file())? {
+                let bytes = path.metadata().map_or(0, |file| file.len());
+                let things = format!("files for {}", path.display());
+                ranks.check_alike(&things, format_args!("{bytes} bytes"))?;
+            }
             Self::open(path, ranks)
         })
     }

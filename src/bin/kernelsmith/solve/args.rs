@@ -59,7 +59,7 @@ pub struct Args {
     pub device: DeviceOption,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Precond {
     /// Jacobi, or multigrid where that pays
     Auto,
@@ -71,7 +71,7 @@ pub enum Precond {
     Amg,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Precision {
     F32,
     F64,
@@ -85,6 +85,16 @@ pub enum Plot<'a> {
 }
 
 impl Args {
+    /// The arguments that decide which calls a rank makes, beyond the solver's own options.
+    pub fn course(&self) -> String {
+        let files = [(" --rhs", &self.rhs), (" --guess", &self.guess), (" --out", &self.out)];
+        let given: String =
+            files.iter().filter(|file| file.1.is_some()).map(|file| file.0).collect();
+        let Self { precond, precision, atol, .. } = self;
+        format!("`--precond {precond:?} --precision {precision:?} --atol {atol}{given}`")
+            .to_lowercase()
+    }
+
     /// The matrix's file and the plot. A rank that `writes` refuses here, before the work, what it cannot.
     pub fn files(&self, writes: bool) -> Result<(&Path, Option<Plot<'_>>), Failure> {
         let check_target = |option, file| if writes { check_target(option, file) } else { Ok(()) };

@@ -26,6 +26,7 @@ use crate::report::{Failure, Report};
 
 pub fn run(args: &Args, ranks: &Ranks) -> Result<Report, Failure> {
     let (matrix, plot) = args.files(ranks.is_root())?;
+    ranks.check_alike("arguments", args.course())?;
     if args.precond == Precond::Amg && !cfg!(feature = "amg") {
         return Err("--precond amg needs a command that was built with the feature `amg`".into());
     }
