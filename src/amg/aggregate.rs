@@ -96,6 +96,7 @@ impl<H: Real> Aggregator<H> {
     }
 
     /// Aggregates the rows of a level. `smooth` has an element for each, on which the matrix is small.
+    /// Only the first `candidates` can be roots.
     ///
     /// # Safety
     /// `graph` is the last that [`graph`](Self::graph) gave, and is of this level.
@@ -105,6 +106,7 @@ impl<H: Real> Aggregator<H> {
         level: &Level<H>,
         graph: &Graph<H>,
         smooth: &Buffer<H>,
+        candidates: u32,
     ) -> Result<Labels> {
         let (device, pattern, none) = (level.device(), level.matrix.pattern(), &self.no_indices);
         let (nodes, row_start, graph) = (pattern.rows(), pattern.row_start(), &graph.columns);
@@ -124,7 +126,7 @@ impl<H: Real> Aggregator<H> {
             let blank = || device.uninitialized::<u32>(nodes);
             let (mut keys, mut near, mut is_root) = (blank()?, blank()?, blank()?);
             let (near, is_root) = (&mut near, &mut is_root);
-            self.start.launch(args!(StartArgs { keys: &mut keys, near, is_root }))?;
+            self.start.launch(args!(StartArgs { keys: &mut keys, near, is_root, candidates }))?;
             // Each round decides at least the undecided node with the greatest weight.
             for round in 1.. {
                 let looks = round > ROUNDS_PER_LOOK && round % ROUNDS_PER_LOOK == 0;

@@ -67,8 +67,10 @@ impl<H: Real> Coarsener<H> {
         let smooth = if scalar { &self.space.values } else { &of.x };
         let damping = damping.filter(|_| scalar);
         let graph = self.aggregator.graph(of, self.threshold, damping, Some(smooth))?;
+        // A ghost has few neighbours here, so as a root it would make a tiny aggregate.
+        let own = ((level.rows() - level.ghosts) / self.space.block) as u32;
         // SAFETY: that is the level's graph.
-        let labels = unsafe { self.aggregator.aggregate(&self.planner, of, &graph, smooth) }?;
+        let labels = unsafe { self.aggregator.aggregate(&self.planner, of, &graph, smooth, own) }?;
         Ok(Grouping { graph, nodes, labels })
     }
 

@@ -107,6 +107,8 @@ pub(super) struct Level<H: Real> {
     pub hub_length: u32,
     /// A longer row is in no aggregate. It is at least `hub_length`.
     pub giant_length: u32,
+    /// While it is coarsened across ranks, its last rows are those of other ranks.
+    pub ghosts: usize,
     pub b: Buffer<H>,
     /// The solution. During set-up, the diagonal to the power of -1/2.
     pub x: Buffer<H>,
@@ -132,6 +134,7 @@ impl<H: Real> Level<H> {
                 hub_length: length(hub),
                 // A node is aggregated whole.
                 giant_length: if block == 1 { length(giant) } else { u32::MAX },
+                ghosts: 0,
                 b: device.uninitialized(rows)?,
                 x: device.uninitialized(rows)?,
                 y: device.uninitialized(rows)?,
@@ -150,6 +153,7 @@ impl<H: Real> Level<H> {
             jacobi,
             hub_length: 0,
             giant_length: 0,
+            ghosts: 0,
             b,
             x,
             y,

@@ -84,6 +84,18 @@ impl<T: Real> Csr<T> {
         Ok(Self::from_checked(cols, row_start, columns, values))
     }
 
+    /// As [`from_vecs`](Self::from_vecs), without a check.
+    ///
+    /// # Safety
+    /// That would accept the rows, and find their columns ascending strictly.
+    #[cfg(feature = "amg")]
+    pub(crate) unsafe fn from_sorted(
+        cols: usize,
+        (row_start, columns, values): (Vec<u32>, Vec<u32>, Vec<T>),
+    ) -> Self {
+        Self { cols, row_start, columns, values }
+    }
+
     fn from_checked(
         cols: usize,
         mut row_start: Vec<u32>,
@@ -127,6 +139,16 @@ impl<T: Real> Csr<T> {
     /// The value of each entry, to change.
     pub fn values_mut(&mut self) -> &mut [T] {
         &mut self.values
+    }
+
+    /// Each row's columns, and its values to change.
+    #[cfg(feature = "amg")]
+    pub(crate) fn rows_mut(&mut self) -> impl Iterator<Item = (&[u32], &mut [T])> {
+        let (columns, mut values) = (&self.columns, &mut self.values[..]);
+        self.row_start.windows(2).filter_map(move |ends| {
+            let columns = &columns[ends[0] as usize..ends[1] as usize];
+            Some((columns, values.split_off_mut(..columns.len())?))
+        })
     }
 
     /// The columns and values of one row.

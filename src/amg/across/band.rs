@@ -1,12 +1,13 @@
 //! A rank's rows of a matrix on the host, and what set-up passes between ranks.
 
+use std::iter::from_fn;
+
+use super::plain::{Plain, longest_row};
 use crate::amg::level::Sparse;
-use crate::kernels::sparse::multiply::Accumulate;
 use crate::sparse::{
-    Block, Border, Csr, DistributedMatrix, Format, Halo, Matrix, Numbering, Pattern, Planned,
-    Planner, Rows, Terms,
+    Block, Border, Csr, DistributedMatrix, Format, Halo, Matrix, Numbering, Planned,
 };
-use crate::{Buffer, Device, Real, Result};
+use crate::{Device, Real, Result};
 
 /// A row and a column of the whole matrix, and the bits of a value.
 type Entry = [u64; 3];
@@ -56,29 +57,50 @@ impl<T: Real> Band<T> {
         to: &Numbering,
     ) -> Result<Csr<T>> {
         let local = |column| to.local(column).expect("the numbering sees every column");
-        let own = to.count();
-        extra.sort_by_key(|entry| entry.0);
-        let room = self.csr.row_start()[kept] as usize + extra.len();
+        let (starts, own) = (&self.csr.row_start()[..=kept], to.count() as u32);
+        let (old_columns, old_values) = (self.csr.columns(), self.csr.values());
+        let room = starts[kept] as usize + extra.len();
         crate::sparse::check_size(rows, to.seen(), room)?;
+        extra.sort_by_key(|entry| entry.0);
         let (mut columns, mut values) = (Vec::with_capacity(room), Vec::with_capacity(room));
-        let (mut row_start, mut extra) = (vec![0], extra.into_iter().peekable());
-        for row in 0..rows {
-            if row < kept {
-                let old = self.csr.row(row);
-                let ghosts =
-                    old.0.iter().rev().take_while(|&&column| column as usize >= own).count();
-                let (inside, outside) = old.0.split_at(old.0.len() - ghosts);
-                columns.extend_from_slice(inside);
-                columns.extend(outside.iter().map(|&column| local(self.columns.global(column))));
-                values.extend_from_slice(old.1);
+        let (mut row_start, mut extra) =
+            (Vec::with_capacity(rows + 1), extra.into_iter().peekable());
+        // Most rows stay as they are, and are copied in long runs.
+        let (mut copied, mut line) = (0, Vec::new());
+        for row in 0..=rows {
+            let [start, end] = [row, row + 1].map(|row| starts[row.min(kept)] as usize);
+            row_start.push((columns.len() + start - copied) as u32);
+            let is_here = |entry: &(u32, u64, T)| row < rows && entry.0 as usize == row;
+            let reaches_out = start < end && old_columns[end - 1] >= own;
+            if !(row == rows || reaches_out || extra.peek().is_some_and(is_here)) {
+                continue;
             }
-            while let Some((_, column, value)) = extra.next_if(|entry| entry.0 as usize == row) {
-                columns.push(local(column));
-                values.push(value);
+            columns.extend_from_slice(&old_columns[copied..start]);
+            values.extend_from_slice(&old_values[copied..start]);
+            let old = (start..end).map(|at| (self.columns.global(old_columns[at]), old_values[at]));
+            let new = from_fn(|| extra.next_if(is_here)).map(|(_, column, value)| (column, value));
+            line.extend(old.chain(new).map(|(column, value)| (local(column), value)));
+            line.sort_by_key(|entry| entry.0);
+            for terms in line.chunk_by(|a, b| a.0 == b.0) {
+                columns.push(terms[0].0);
+                values.push(terms.iter().fold(T::ZERO, |sum, term| sum + term.1));
             }
-            row_start.push(columns.len() as u32);
+            line.clear();
+            copied = end;
         }
-        Csr::from_vecs(rows, to.seen(), row_start, columns, values)
+        // SAFETY: a row is either as it was, with own columns alone, or has been sorted above.
+        Ok(unsafe { Csr::from_sorted(to.seen(), (row_start, columns, values)) })
+    }
+
+    /// Without the rows from `count` on.
+    pub fn first_rows(self, count: usize) -> Self {
+        let (mut row_start, mut columns, mut values) = self.csr.into_vecs();
+        row_start.truncate(count + 1);
+        columns.truncate(row_start[count] as usize);
+        values.truncate(columns.len());
+        // SAFETY: the rows that are left are as they were.
+        let csr = unsafe { Csr::from_sorted(self.columns.seen(), (row_start, columns, values)) };
+        Self { csr, ..self }
     }
 
     /// The entries of a row that `rows` numbers.
@@ -159,11 +181,13 @@ impl<T: Real> Band<T> {
 
     /// As a matrix of the cycle, in slices if it is `sliced`.
     pub fn upload<H: Real>(self, device: &Device, sliced: bool) -> Result<Sparse<H>> {
-        let (rows, own) = (self.csr.rows(), self.columns.count());
+        let own = self.columns.count();
         let (row_start, columns, values) = self.csr.cast::<H>().into_vecs();
         let mut block = Block { row_start, columns, values };
         let border = Border::new(device, &self.columns, &block.cut(own))?;
-        let interior = Csr::from_vecs(rows, own, block.row_start, block.columns, block.values)?;
+        // SAFETY: `cut` has kept the order of the rows, and their own columns alone.
+        let interior =
+            unsafe { Csr::from_sorted(own, (block.row_start, block.columns, block.values)) };
         let sparse = if sliced {
             let longest = longest_row(&interior);
             let matrix = Matrix::from_csr(device, interior, Format::SlicedEll)?;
@@ -175,41 +199,4 @@ impl<T: Real> Band<T> {
         };
         Ok(Sparse { border: Some(Box::new(border)), ..sparse })
     }
-}
-
-/// Compressed rows on the device, as the sparse product takes them.
-pub(super) struct Plain<T> {
-    pub planned: Planned,
-    pub values: Buffer<T>,
-}
-
-impl<T: Real> Plain<T> {
-    pub fn upload(device: &Device, csr: &Csr<T>) -> Result<Self> {
-        let (row_start, columns) = (device.upload(csr.row_start())?, device.upload(csr.columns())?);
-        // SAFETY: a `Csr` is valid and sorted.
-        let pattern = unsafe { Pattern::new(csr.cols(), row_start, columns) }.into();
-        let planned = Planned { pattern, longest: longest_row(csr) };
-        Ok(Self { planned, values: device.upload(csr.values())? })
-    }
-
-    pub fn download(self) -> Result<Csr<T>> {
-        let pattern = &self.planned.pattern;
-        let (row_start, columns) = (pattern.row_start().to_vec()?, pattern.columns().to_vec()?);
-        Csr::from_vecs(pattern.rows(), pattern.cols(), row_start, columns, self.values.to_vec()?)
-    }
-
-    pub fn times(&self, right: Self, planner: &mut Planner) -> Result<Self> {
-        let (device, left) = (self.values.device(), Rows::from(&self.planned));
-        let planned = planner.product(left, (&right.planned).into())?;
-        let (mut values, kernel) =
-            (device.zeros(planned.pattern.entries())?, Accumulate::<T, T, T>::load(device)?);
-        let terms = Terms::all(left, &right.planned.pattern, &planned);
-        // SAFETY: the product was planned from these patterns, and all the values are there.
-        unsafe { terms.sum(&kernel, &self.values, &right.values, &mut values) }?;
-        Ok(Self { planned, values })
-    }
-}
-
-fn longest_row<T: Real>(csr: &Csr<T>) -> u32 {
-    csr.row_start().windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0)
 }

@@ -1,8 +1,8 @@
 //! Checking and scaling the rows that the ranks were given. Errors are the same on every rank.
 
 use super::band::Band;
-use crate::amg::scaling::{Scaling, check_diagonal, row_error};
-use crate::sparse::{Csr, Halo};
+use crate::amg::scaling::{Scaling, check_diagonal, overflow_error, row_error};
+use crate::sparse::Halo;
 use crate::{Device, Readable, Real, Result};
 
 const NONE: u64 = u64::MAX;
@@ -37,18 +37,16 @@ pub(super) fn scale<T: Real, H: Real>(
     Halo::new(&a.columns)?.extend(&mut exponents, 1)?;
     let scales: Vec<f64> = exponents.iter().map(|&exponent| 2f64.powi(exponent.into())).collect();
 
-    let (count, cols, mut overflow) = (a.csr.rows(), a.csr.cols(), None);
-    let empty = Csr::from_vecs(0, 0, vec![0], Vec::new(), Vec::new())?;
-    let (row_start, columns, mut values) = std::mem::replace(&mut a.csr, empty).into_vecs();
-    let is_finite = |value: f64| H::from_f64(value).to_f64().is_finite();
-    for (row, ends) in row_start.windows(2).enumerate() {
-        for at in ends[0] as usize..ends[1] as usize {
-            let value = sign * values[at].to_f64() * scales[row] * scales[columns[at] as usize];
-            values[at] = T::from_f64(value);
-            overflow = overflow.or((!is_finite(value)).then_some(row));
+    let (count, mut overflow) = (a.csr.rows(), None);
+    for (row, (columns, values)) in a.csr.rows_mut().enumerate() {
+        for (&column, entry) in columns.iter().zip(values) {
+            let value = sign * entry.to_f64() * scales[row] * scales[column as usize];
+            *entry = T::from_f64(value);
+            if !H::from_f64(value).to_f64().is_finite() {
+                overflow.get_or_insert(row);
+            }
         }
     }
-    a.csr = Csr::from_vecs(count, cols, row_start, columns, values)?;
 
     let given =
         near_null.iter().map(|vector| vector.view().to_vec()).collect::<Result<Vec<_>>>()?;
@@ -70,6 +68,6 @@ pub(super) fn scale<T: Real, H: Real>(
         [NONE, row] => {
             Err(row_error(row, &format!("of a near-null vector is not a finite {}", H::NAME)))
         }
-        [row, _] => Err(crate::amg::scaling::overflow_error::<H>(row)),
+        [row, _] => Err(overflow_error::<H>(row)),
     })
 }

@@ -8,6 +8,7 @@ mod band;
 mod finest;
 mod gathered;
 mod overlap;
+mod plain;
 
 use band::Band;
 pub(super) use gathered::Gathered;

@@ -1,10 +1,11 @@
 //! Coarsening a level that is shared out among ranks.
 //!
-//! A rank aggregates its nodes with its ghosts, by the kernels of a single device, and keeps its own
-//! part of each aggregate. The prolongator is then smoothed across the ranks' borders, and the Galerkin
+//! A rank aggregates its nodes by the kernels of a single device. Its ghosts link nodes, but it keeps
+//! only its own part of each aggregate. The prolongator is then smoothed across the ranks' borders, and the Galerkin
 //! product is exact, so the levels are as good as those of one device.
 
-use super::band::{Band, Plain};
+use super::band::Band;
+use super::plain::Plain;
 use crate::amg::aggregate::{Graph, Labels};
 use crate::amg::coarsen::{Coarsener, Grouping, MOST_FILL, NearNull};
 use crate::amg::fill::{Filler, Findings};
@@ -19,6 +20,8 @@ const NONE: u64 = u64::MAX;
 pub(super) struct Overlap<'a, T: Real, H: Real> {
     a: &'a Band<T>,
     halo: Halo,
+    /// The level's matrix in the type of the Galerkin product.
+    exact: Plain<T>,
     pub level: Level<H>,
 }
 
@@ -41,7 +44,8 @@ impl<'a, T: Real, H: Real> Overlap<'a, T, H> {
     ) -> Result<(Self, Findings)> {
         let halo = Halo::new(&a.columns)?;
         let Plain { planned, mut values } = Plain::upload(device, &a.overlapped(&halo)?)?;
-        let (rows, mut level) = (0..a.columns.seen() as u32, Level::new(planned, block)?);
+        let (rows, mut level) = (0..a.columns.seen() as u32, Level::new(planned.clone(), block)?);
+        level.ghosts = halo.ghosts();
         let mut filler = Filler::<T, H>::new(device)?;
         let unscaled = Scale { exponents: &device.zeros(0)?, factor: T::ONE };
         // The filler judges the symmetry only as it scales.
@@ -57,7 +61,7 @@ impl<'a, T: Real, H: Real> Overlap<'a, T, H> {
             // SAFETY: as above.
             unsafe { filler.store(&mut level, rows, &mut values, unscaled, true) }?;
         }
-        Ok((Self { a, halo, level }, findings))
+        Ok((Self { a, halo, exact: Plain { planned, values }, level }, findings))
     }
 
     /// Collective. A coarsener for this level, given the near-null space of the own rows.
@@ -170,21 +174,22 @@ impl<'a, T: Real, H: Real> Overlap<'a, T, H> {
         let own = Band { csr: prolongator.matrix.to_csr()?.cast::<T>(), columns: columns.clone() };
         drop(prolongator);
         let all = own.with_ghost_rows(fine, &self.halo)?;
-        let prolongator = own.rebuilt(fine.count(), fine.count(), Vec::new(), 1)?;
+        // The ghosts' rows are empty in it, so what they have of A P counts for nothing.
+        let prolongator = own.rebuilt(fine.count(), fine.seen(), Vec::new(), 1)?;
         drop(own);
 
         let (upload, planner) = (|csr| Plain::upload(device, csr), &mut Planner::new(device)?);
         let turned = upload(&prolongator.csr)
             .and_then(|own| planner.transpose(&own.planned.pattern, &own.values));
         let turned = turned.map(|(planned, values)| Plain { planned, values })?;
-        let halfway = upload(&self.a.csr)?.times(upload(&all.csr)?, planner)?;
+        let halfway = self.exact.times(upload(&all.csr)?, planner)?;
         let coarse =
             Band { csr: turned.times(halfway, planner)?.download()?, columns: all.columns };
         let restrictor = Band { csr: turned.download()?, columns: fine.clone() };
         Ok(Step {
             coarse: coarse.sent_home(&prolongator.columns, vectors)?,
             restrictor: restrictor.sent_home(&prolongator.columns, 1)?,
-            prolongator,
+            prolongator: prolongator.first_rows(fine.count()),
             space: Vec::new(),
         })
     }
