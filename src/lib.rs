@@ -61,6 +61,7 @@ pub mod krylov;
 #[cfg(feature = "lbm")]
 pub mod lbm;
 mod limits;
+mod pages;
 pub mod ranks;
 mod scalar;
 #[cfg(feature = "sparse")]

@@ -180,7 +180,7 @@ macro_rules! readable {
 
             /// Waits for queued work, and gives the elements.
             pub fn to_vec(&self) -> Result<Vec<T>> {
-                let mut data = host_zeros(self.len())?;
+                let mut data = crate::pages::zeroed(self.len())?;
                 self.read(&mut data)?;
                 Ok(data)
             }
@@ -273,11 +273,3 @@ readable!(View<'a, T>, 'a, 'a);
 readable!(ViewMut<'_, T>, '_);
 writable!(Buffer<T>);
 writable!(ViewMut<'_, T>);
-
-/// Room on the host for a download.
-pub(super) fn host_zeros<T: Element>(len: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory {
-        device: "the host".to_owned(),
-        bytes: len as u128 * size_of::<T>() as u128,
-    })
-}

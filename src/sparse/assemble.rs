@@ -1,22 +1,15 @@
-//! Putting entries into rows, and rows into order, on all of the host's threads.
+//! Putting the entries of each row into order, on all of the host's threads.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::csr::{Index, check_size, saturate};
-use crate::{Element, Error, Real, Result};
+use crate::{Element, Real};
 
-/// Triplets are looked at in blocks of this many, and rows are shared out by as many entries at least.
+/// Rows are shared out by this many entries at least.
 const BLOCK: usize = 1 << 14;
-
-/// A vector of zeros, or an error where the allocator refuses.
-pub(super) fn zeroed<T: Element>(len: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory {
-        device: "the host".to_owned(),
-        bytes: len as u128 * size_of::<T>() as u128,
-    })
-}
+/// Rows up to this long are sorted by counting, which has no branches to mispredict.
+const SHORT_ROW: usize = 32;
 
 /// Some consecutive rows, with their part of the columns and values.
 pub(super) struct Band<'a, V> {
@@ -49,86 +42,6 @@ pub(super) fn bands<'a, V>(
     bands
 }
 
-/// Checked triplets, with the range of their rows.
-struct Block<'a, I, T> {
-    first: usize,
-    triplets: &'a [(I, I, T)],
-    rows: Range<usize>,
-}
-
-impl<I: Index, T: Real> Block<'_, I, T> {
-    /// Finds the range of rows, or the first triplet that is outside the matrix.
-    fn check(&mut self, rows: usize, cols: usize) -> Result<()> {
-        let (mut low, mut high) = (usize::MAX, 0);
-        for (at, &(i, j, _)) in self.triplets.iter().enumerate() {
-            let row = saturate(i) as usize;
-            if row >= rows || saturate(j) as usize >= cols {
-                return Err(Error::Invalid(format!(
-                    "triplet {} has row {i} and column {j}, but the matrix is {rows} x {cols}",
-                    self.first + at
-                )));
-            }
-            (low, high) = (low.min(row), high.max(row));
-        }
-        self.rows = low..high + 1;
-        Ok(())
-    }
-}
-
-/// Visits the triplets that lie in `rows`, in order: each one's row from the start of that range,
-/// position, column and value. Lists are mostly in some order, so most blocks are passed over.
-fn visit<I: Index, T: Real>(
-    blocks: &[Block<'_, I, T>],
-    rows: &Range<usize>,
-    mut visitor: impl FnMut(usize, usize, u32, T),
-) {
-    for block in blocks.iter().filter(|b| b.rows.start < rows.end && rows.start < b.rows.end) {
-        for (at, &(i, j, value)) in block.triplets.iter().enumerate() {
-            let row = (saturate(i) as usize).wrapping_sub(rows.start);
-            if row < rows.len() {
-                visitor(row, block.first + at, saturate(j), value);
-            }
-        }
-    }
-}
-
-/// Checks triplets and groups them by row, in their given order: the row starts, the columns, and
-/// what `keep` makes of each position and value.
-pub(super) fn by_row<I: Index, T: Real, V: Element>(
-    rows: usize,
-    cols: usize,
-    pieces: &[impl AsRef<[(I, I, T)]>],
-    keep: impl Fn(usize, T) -> V + Sync,
-) -> Result<(Vec<u32>, Vec<u32>, Vec<V>)> {
-    let (mut blocks, mut entries) = (Vec::new(), 0);
-    for triplets in pieces.iter().flat_map(|piece| piece.as_ref().chunks(BLOCK)) {
-        blocks.push(Block { first: entries, triplets, rows: 0..0 });
-        entries += triplets.len();
-    }
-    check_size(rows, cols, entries)?;
-    blocks.par_iter_mut().find_map_first(|b| b.check(rows, cols).err()).map_or(Ok(()), Err)?;
-
-    let threads = rayon::current_num_threads().min(16);
-    let mut row_start: Vec<u32> = zeroed(rows + 1)?;
-    let share = rows.div_ceil(threads).max(BLOCK);
-    row_start[1..].par_chunks_mut(share).enumerate().for_each(|(part, counts)| {
-        let own = part * share..part * share + counts.len();
-        visit(&blocks, &own, |row, _, _, _| counts[row] += 1);
-    });
-    accumulate(&mut row_start);
-
-    let (mut columns, mut values) = (zeroed(entries)?, zeroed(entries)?);
-    bands(&row_start, &mut columns, &mut values, threads).into_par_iter().for_each(|band| {
-        let mut next = row_start[band.rows.clone()].to_vec();
-        visit(&blocks, &band.rows, |row, position, column, value| {
-            let at = next[row] as usize - band.first;
-            (band.columns[at], band.values[at]) = (column, keep(position, value));
-            next[row] += 1;
-        });
-    });
-    Ok((row_start, columns, values))
-}
-
 /// Turns counts into running totals, which must fit.
 pub(super) fn accumulate(counts: &mut [u32]) {
     let mut total = 0;
@@ -154,6 +67,10 @@ pub(super) fn sort_rows<V: Element>(
             }
             scratch.clear();
             scratch.extend(columns.iter().copied().zip(values.iter().copied()));
+            if scratch.len() <= SHORT_ROW {
+                duplicates |= place_by_rank(&scratch, columns, values);
+                continue;
+            }
             scratch.sort_by_key(|&(column, _)| column);
             for (at, &entry) in scratch.iter().enumerate() {
                 (columns[at], values[at]) = entry;
@@ -164,6 +81,22 @@ pub(super) fn sort_rows<V: Element>(
     };
     let bands = bands(row_start, columns, values, 8 * rayon::current_num_threads());
     bands.into_par_iter().map(sort).reduce(|| false, |a, b| a || b)
+}
+
+/// Puts each entry of a short row behind those with lower columns. Says whether there are duplicates.
+fn place_by_rank<V: Copy>(entries: &[(u32, V)], columns: &mut [u32], values: &mut [V]) -> bool {
+    // Every CPU compares vectors of signed numbers, and columns are below 2^31.
+    let (mut keys, mut taken, mut duplicates) = ([i32::MAX; SHORT_ROW], [0u8; SHORT_ROW], false);
+    keys[..columns.len()].copy_from_slice(bytemuck::cast_slice(columns));
+    for &(column, value) in entries {
+        let rank = keys.iter().map(|&key| u32::from(key < column as i32)).fold(0, u32::wrapping_add)
+            as usize;
+        let at = rank + usize::from(taken[rank]);
+        (columns[at], values[at]) = (column, value);
+        duplicates |= at != rank;
+        taken[rank] += 1;
+    }
+    duplicates
 }
 
 /// Removes the duplicates of sorted rows from the pattern. `entry` gets each old index, the new

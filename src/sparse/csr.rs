@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use rayon::prelude::*;
 
-use super::assemble;
+use super::{assemble, triplets};
 use crate::{Error, Real, Result};
 
 /// The most rows, columns or stored entries of a matrix.
@@ -52,7 +52,7 @@ impl<T: Real> Csr<T> {
         cols: usize,
         pieces: &[impl AsRef<[(I, I, T)]>],
     ) -> Result<Self> {
-        let (row_start, columns, values) = assemble::by_row(rows, cols, pieces, |_, value| value)?;
+        let (row_start, columns, values) = triplets::by_row(rows, cols, pieces, |_, value| value)?;
         Ok(Self::from_checked(cols, row_start, columns, values))
     }
 

@@ -22,6 +22,7 @@ mod stamp;
 #[cfg(feature = "amg")]
 mod storage;
 mod transpose;
+mod triplets;
 
 pub use csr::{Csr, Index, MAX_INDEX};
 pub use distributed::DistributedMatrix;

@@ -6,8 +6,9 @@ use std::str::FromStr;
 use arrayvec::ArrayVec;
 use rayon::prelude::*;
 
-use super::assemble::{accumulate, bands, zeroed};
+use super::assemble::{accumulate, bands};
 use super::csr::{Csr, MAX_INDEX, check_size};
+use crate::pages::zeroed;
 use crate::{Error, Real, Result};
 
 /// SplitMix64's finaliser, mapped to [0, 1).

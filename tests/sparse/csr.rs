@@ -13,6 +13,8 @@ use rstest::rstest;
 #[case(40, 7, 300)]
 #[case(3, 50_000, 70_000)]
 #[case(70_000, 4, 90_000)]
+#[case(5000, 90, 150_000)]
+#[case(300_000, 9, 1000)]
 fn triplets_and_slices_equal_a_map(#[case] rows: usize, #[case] cols: usize, #[case] len: u64) {
     let pick = |seed: u64, count: usize| (unit_hash(seed) * count as f64) as usize;
     let mut triplets: Vec<_> = (0..len)
@@ -28,6 +30,7 @@ fn triplets_and_slices_equal_a_map(#[case] rows: usize, #[case] cols: usize, #[c
     assert_eq!(Csr::from_triplet_pieces(rows, cols, &pieces).unwrap(), a);
 
     triplets.sort_by_key(|triplet| triplet.0);
+    assert_eq!(Csr::from_triplets(rows, cols, &triplets).unwrap(), a);
     let starts: Vec<_> = (0..=rows).map(|row| triplets.partition_point(|t| t.0 < row)).collect();
     let (columns, values): (Vec<_>, Vec<_>) = triplets.iter().map(|t| (t.1 as i64, t.2)).unzip();
     assert_eq!(Csr::from_slices(rows, cols, &starts, &columns, &values).unwrap(), a);

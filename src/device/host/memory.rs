@@ -9,10 +9,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::super::backend::Memory;
 use super::{Queue, lock, machine, out_of_memory};
 use crate::Result;
+use crate::pages::{HUGE_PAGE, Pages, prefer};
 
 const ALIGNMENT: usize = 128;
 const PAGE: usize = 4 << 10;
-const HUGE_PAGE: usize = 2 << 20;
+
 /// The bytes that may be allocated between two looks at the free memory, and that must stay free.
 const MARGIN: usize = 32 << 20;
 /// From this size on, a copy or a fill is worth other threads.
@@ -83,31 +84,6 @@ impl Drop for Allocation {
         unsafe { alloc::dealloc(self.base as *mut u8, self.layout) };
     }
 }
-
-/// The size of page that suits a block.
-pub(super) enum Pages {
-    /// For a block that is touched here and there.
-    Small,
-    /// These spare long streams most of their page faults and TLB misses.
-    Huge,
-}
-
-/// Advises the system on the whole huge pages inside a block.
-#[cfg(target_os = "linux")]
-pub(super) fn prefer(pages: Pages, block: Range<usize>) {
-    let (start, end) = (block.start.next_multiple_of(HUGE_PAGE), block.end / HUGE_PAGE * HUGE_PAGE);
-    let advice = match pages {
-        Pages::Small => libc::MADV_NOHUGEPAGE,
-        Pages::Huge => libc::MADV_HUGEPAGE,
-    };
-    if start < end {
-        // SAFETY: the advice changes no contents, and may be refused.
-        unsafe { libc::madvise(start as *mut _, end - start, advice) };
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-pub(super) fn prefer(_pages: Pages, _block: Range<usize>) {}
 
 /// Takes the queue's turn, and covers `0..bytes` with pieces that start at multiples of `unit`.
 fn in_pieces(queue: &Queue, bytes: usize, unit: usize, work: impl Fn(Range<usize>) + Sync) {

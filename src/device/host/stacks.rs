@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use corosensei::stack::{DefaultStack, Stack, StackPointer};
 
-use super::memory::{Pages, prefer};
 use super::out_of_memory;
 use crate::Result;
+use crate::pages::{Pages, prefer};
 
 /// The most private memory that the build allows, with room for `printf` and the checks. The odd
 /// pages and cache lines spread the tops of the stacks over the sets of the TLB and the cache.

@@ -10,7 +10,7 @@ use super::super::region::{Allocation, Region};
 use super::super::{Arguments, Kernel};
 use super::Candidate;
 use crate::Result;
-use crate::device::buffer::host_zeros;
+use crate::pages::zeroed;
 use crate::scalar::{Class, Number};
 
 /// A candidate is timed at least this often,
@@ -117,7 +117,7 @@ impl<'a, 'b> Trial<'a, 'b> {
 }
 
 fn download(copy: &Arc<Allocation>) -> Result<Vec<u8>> {
-    let mut bytes = host_zeros(copy.bytes)?;
+    let mut bytes = zeroed(copy.bytes)?;
     Region::whole(copy).read(&mut bytes)?;
     Ok(bytes)
 }
