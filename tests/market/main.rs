@@ -6,6 +6,7 @@ mod collection;
 #[cfg(any(feature = "faer", feature = "sprs"))]
 mod convert;
 mod mistakes;
+mod mutations;
 mod round_trip;
 #[cfg(feature = "krylov")]
 mod solvers;

@@ -12,6 +12,12 @@ use crate::support::{GENERAL, assert_refused, gzip, parse};
 fn bad_headers_are_named() {
     assert_refused("", 1, "the file is empty");
     assert_refused("2 2 1\n1 1 1\n", 1, "starts like `%%MatrixMarket");
+    assert_refused(
+        gzip(format!("{:\0<257}ustar  \0{GENERAL}", "a/a.mtx")),
+        1,
+        "archive (tar): unpack",
+    );
+    assert_refused(b"PK\x03\x04\x14\0", 1, "archive (zip)");
     for (text, line, cause) in [
         ("matrix coordinate real", 1, "five words"),
         ("matrix coordinate quaternion general", 1, "the field is `quaternion`"),
@@ -47,6 +53,8 @@ fn bad_entries_are_named() {
     ] {
         assert_refused(format!("{GENERAL}2 3 3\n1 1 1\n\n{entry}\n2 2 2.000000\n"), 5, cause);
     }
+    let huge = format!("{GENERAL}1 1 1\n1 1 1{:0400}.\n", 0);
+    assert_refused(huge, 3, "outside the range of f64");
     let banner = "%%MatrixMarket matrix coordinate integer symmetric\n";
     assert_refused(format!("{banner}2 2 1\n1 1 1.5"), 3, "is no integer");
     assert_refused(format!("{banner}2 2 3\n2 1 1\n2 2 1\n%\n1 2 1"), 6, "both (1, 2) and (2, 1)");

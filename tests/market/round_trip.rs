@@ -112,22 +112,6 @@ proptest! {
             prop_assert_eq!(read(""), read("\u{a0}"));
         }
     }
-
-    #[test]
-    fn damage_gives_a_matrix_or_names_a_line(
-        edits in vec((0..86usize, prop_oneof![any::<u8>(), select(&b"0123456789 \r\n%-.e"[..])]), 1..4),
-        len in 60..120usize,
-    ) {
-        let mut bytes = format!("{GENERAL}3 3 3\n1 1 1.5e+10\n2 1 -2.25\n3 3 7.000000\n").into_bytes();
-        for (at, byte) in edits {
-            bytes[at] = byte;
-        }
-        bytes.truncate(len);
-        match Entries::<f64>::from_reader(&bytes[..], "a") {
-            Ok(a) => prop_assert!(a.triplets().all(|(i, j, _)| i < a.rows() && j < a.cols())),
-            Err(error) => prop_assert!(error.to_string().starts_with("a, line ")),
-        }
-    }
 }
 
 #[test]

@@ -32,6 +32,7 @@ fn layouts_of_the_text_change_nothing() -> Result<()> {
         CLEAN.to_uppercase(),
         CLEAN.trim_end().to_owned(),
         CLEAN.replace("2 3 -", "2.0 3.000e+00 -"),
+        CLEAN.replace("2 3 3", "2.0 3e+00 3"),
         CLEAN.replace("1 1 ", "+1 000000000000000000001 "),
         CLEAN.replace("-0.25", "\u{2212}.25"),
         format!("\u{feff}{CLEAN}"),

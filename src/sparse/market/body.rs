@@ -5,18 +5,22 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::header::Header;
-use super::piece::{Piece, Triplet};
+use super::piece::{Lists, Piece, Triplet};
 use super::source::{Source, Stop};
 use super::{Fault, Layout, Symmetry};
 use crate::Real;
+use crate::pages::reserved;
 use crate::ranks::Ranks;
+
+/// The most triplets that a thread makes room for at a time.
+const LONGEST_LIST: usize = 1 << 22;
 
 /// All entries, with the symmetry expanded. Several ranks take turns at the blocks, and each has the
 /// triplets of its own.
 pub(super) struct Body<T> {
-    /// One for each thread. A long list goes back to the system when it is dropped, where the
+    /// Those of each thread. A long list goes back to the system when it is dropped, where the
     /// allocator would hold on to many short ones.
-    lists: Vec<Vec<Triplet<T>>>,
+    lists: Vec<Lists<T>>,
     /// In the file's order.
     pieces: Vec<Piece>,
     /// What the symmetry of an array leaves out.
@@ -25,7 +29,7 @@ pub(super) struct Body<T> {
 
 impl<T: Real> Body<T> {
     pub fn read(header: &Header, source: Source<'_>, ranks: &Ranks) -> Result<Self, Fault> {
-        let (mut body, stop) = parse(header, source, ranks);
+        let (mut body, stop) = ranks.agree(parse(header, source, ranks))?;
         if ranks.size() > 1 {
             body.pieces = interleave(body.pieces, ranks)?;
         }
@@ -34,7 +38,7 @@ impl<T: Real> Body<T> {
             check_triangles(header, &body, ranks)?;
         }
         if header.kind.layout == Layout::Array {
-            place(header, &mut body, ranks.is_root());
+            ranks.agree(place(header, &mut body, ranks.is_root()))?;
         }
         Ok(body)
     }
@@ -86,25 +90,36 @@ impl Queue<'_> {
 }
 
 /// The pieces up to the file's end, or at least up to its first fault.
-fn parse<T: Real>(header: &Header, source: Source<'_>, ranks: &Ranks) -> (Body<T>, Option<Stop>) {
+fn parse<T: Real>(
+    header: &Header,
+    source: Source<'_>,
+    ranks: &Ranks,
+) -> crate::Result<(Body<T>, Option<Stop>)> {
     let skipped = [ranks.rank(), ranks.size() - 1];
     let queue = Queue { source, pieces: Vec::new(), listed: 0, skipped, closed: false, stop: None };
     let queue = Mutex::new(queue);
     let trade = |done, block: &mut Vec<u8>| {
         queue.lock().unwrap_or_else(PoisonError::into_inner).trade(header, done, block)
     };
-    let work = |list| {
-        let (mut block, mut triplets, mut done) = (Vec::new(), Vec::new(), None);
+    let work = |thread| {
+        let (mut block, mut lists, mut done) = (Vec::new(), Lists::<T>::new(), None);
         while let Some(number) = trade(done, &mut block) {
-            done = Some((number, Piece::parse(header, &block, list, &mut triplets)));
+            // No triplet takes less than two bytes of text.
+            let most = block.len() / 2;
+            if lists.last().is_none_or(|list| list.capacity() - list.len() < most) {
+                let grown = lists.last().map_or(0, |list| (4 * list.capacity()).min(LONGEST_LIST));
+                lists.push(reserved(most.max(grown))?);
+            }
+            let list = lists.len() - 1;
+            done = Some((number, Piece::parse(header, &block, [thread, list], &mut lists[list])));
         }
-        triplets
+        Ok(lists)
     };
-    let lists =
-        (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).map(work).collect();
+    let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
+    let lists = threads.map(work).collect::<crate::Result<_>>()?;
     let queue = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
     let pieces = queue.pieces.into_iter().flatten().collect();
-    (Body { lists, pieces, implied: Vec::new() }, queue.stop)
+    Ok((Body { lists, pieces, implied: Vec::new() }, queue.stop))
 }
 
 /// The pieces of all ranks in the file's order, as far as none is missing.
@@ -190,11 +205,14 @@ fn check_triangles<T: Real>(header: &Header, body: &Body<T>, ranks: &Ranks) -> R
 }
 
 /// Gives an array's values their rows and columns, and adds those that its symmetry leaves out.
-fn place<T: Real>(header: &Header, body: &mut Body<T>, has_diagonal: bool) {
+fn place<T: Real>(header: &Header, body: &mut Body<T>, has_diagonal: bool) -> crate::Result<()> {
     let (rows, symmetry) = (header.rows, header.kind.symmetry);
+    if symmetry != Symmetry::General {
+        body.implied = reserved(body.slices().map(<[_]>::len).sum::<usize>() + rows)?;
+    }
     let (mut row, mut column) = (symmetry.first_row(0), 0);
     for piece in &body.pieces {
-        let mut own = body.lists[piece.list][piece.range.clone()].iter_mut();
+        let mut own = piece.triplets_mut(&mut body.lists).iter_mut();
         for _ in 0..piece.listed {
             if row == rows {
                 (row, column) = (symmetry.first_row(column + 1), column + 1);
@@ -211,4 +229,5 @@ fn place<T: Real>(header: &Header, body: &mut Body<T>, has_diagonal: bool) {
     if symmetry == Symmetry::SkewSymmetric && has_diagonal {
         body.implied.extend((0..rows as u32).map(|at| (at, at, T::ZERO)));
     }
+    Ok(())
 }

@@ -9,9 +9,9 @@ use super::body::Body;
 use super::header::Header;
 use super::source::Source;
 use super::{Fault, Kind};
+use crate::pages::zeroed;
 use crate::ranks::Ranks;
 use crate::sparse::Csr;
-use crate::sparse::assemble::zeroed;
 use crate::{Error, Real, Result};
 
 /// The entries of a file. They take memory in proportion to their number, whatever size it declares.

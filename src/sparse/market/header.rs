@@ -1,8 +1,7 @@
 //! A file's banner, and its line of sizes.
 
-use std::num::IntErrorKind;
-
 use super::kind::{FIELDS, LAYOUTS, SYMMETRIES};
+use super::number::whole;
 use super::source::{Source, quoted, take_line, words};
 use super::{Fault, Kind, Layout, Symmetry};
 use crate::sparse::MAX_INDEX;
@@ -58,8 +57,11 @@ fn read_banner(line: &str) -> Result<(Kind, bool, bool), String> {
     let lower = line.trim().to_ascii_lowercase();
     let mut words = words(lower.trim_start_matches('%'));
     if !lower.starts_with('%') || words.next() != Some("matrixmarket") {
-        let found = quoted(line);
-        return Err(format!("a Matrix Market file starts like {EXAMPLE}, but this has {found}"));
+        let found = match archive(line) {
+            Some(kind) => format!("is an archive ({kind}): unpack it first"),
+            None => format!("has {}", quoted(line)),
+        };
+        return Err(format!("a Matrix Market file starts like {EXAMPLE}, but this {found}"));
     }
     let [object, layout, field, symmetry] = words.collect::<Vec<_>>()[..] else {
         return Err(format!("the banner must have five words, like {EXAMPLE}"));
@@ -78,6 +80,13 @@ fn read_banner(line: &str) -> Result<(Kind, bool, bool), String> {
     }
     kind.check(0, 0)?;
     Ok((kind, vector, field == "unsigned-integer"))
+}
+
+/// The kind of archive that starts with this line. Collections hand their matrices out in such.
+fn archive(line: &str) -> Option<&'static str> {
+    let signs = [("PK\x03\x04", "zip"), ("BZh", "bzip2"), ("\u{fffd}7zXZ", "xz")];
+    let by_start = signs.into_iter().find(|(sign, _)| line.starts_with(sign)).map(|(_, kind)| kind);
+    by_start.or(line.contains("\0ustar").then_some("tar"))
 }
 
 fn choose<W: Copy>(what: &str, word: &str, choices: &[(&str, W)]) -> Result<W, String> {
@@ -112,12 +121,10 @@ fn read_sizes(line: &str, kind: Kind, vector: bool) -> Result<[usize; 3], String
 }
 
 fn read_size(word: &str, name: &str) -> Result<usize, String> {
-    let problem = match word.parse::<usize>() {
-        Ok(size) if size <= MAX_INDEX => return Ok(size),
-        Err(error) if *error.kind() != IntErrorKind::PosOverflow => {
-            "must be a whole number from 0 up".to_owned()
-        }
-        _ => format!("indices have 32 bits: the limit is {MAX_INDEX}"),
+    let problem = match whole(word).filter(|&size| size >= 0.0) {
+        Some(size) if size <= MAX_INDEX as f64 => return Ok(size as usize),
+        Some(_) => format!("indices have 32 bits: the limit is {MAX_INDEX}"),
+        None => "must be a whole number from 0 up".to_owned(),
     };
     Err(format!("the number of {name} is {}, but {problem}", quoted(word)))
 }

@@ -53,13 +53,13 @@ enum Fault {
     /// A line, counted from 1, and what is wrong with it.
     At(usize, String),
     Io(io::Error),
-    /// Another rank has failed.
-    Elsewhere(Error),
+    /// Memory has run out, or another rank has failed.
+    Other(Error),
 }
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self::Elsewhere(error)
+        Self::Other(error)
     }
 }
 
@@ -70,7 +70,7 @@ impl Fault {
                 Error::Invalid(format!("{}, line {line}: {problem}", path.display()))
             }
             Self::Io(source) => Error::Io { path: path.to_owned(), source },
-            Self::Elsewhere(error) => error,
+            Self::Other(error) => error,
         }
     }
 }

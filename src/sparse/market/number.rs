@@ -39,10 +39,14 @@ pub(super) fn float<T: Real>(text: &[u8]) -> Option<(T, usize)> {
     parsed.ok().map(|(value, len)| (T::from_f64(value), len))
 }
 
+/// A whole number. Tools whose only type is a float write it as one: `3.000e+00`, or `1e+05`.
+pub(super) fn whole(word: &str) -> Option<f64> {
+    word.parse::<f64>().ok().filter(|number| number.fract() == 0.0)
+}
+
 /// A row or column of the file, as counted from 0.
 pub(super) fn index(word: &str, name: &str, count: usize) -> Result<u32, String> {
-    // Tools whose only type is a float write their indices as such.
-    let problem = match word.parse::<f64>().ok().filter(|index| index.fract() == 0.0) {
+    let problem = match whole(word) {
         Some(index) if (1.0..=count as f64).contains(&index) => return Ok(index as u32 - 1),
         Some(index) if index < 1.0 => "Matrix Market counts from 1".to_owned(),
         Some(_) => format!("the matrix has only {count}"),
@@ -53,8 +57,8 @@ pub(super) fn index(word: &str, name: &str, count: usize) -> Result<u32, String>
 
 /// A value in any spelling, or why it is none.
 pub(super) fn value<T: Real>(word: &str, field: Field, unsigned: bool) -> Result<T, String> {
-    let whole = |text: &str| float::<T>(text.as_bytes()).filter(|&(_, len)| len == text.len());
-    let problem = match whole(word).or_else(|| whole(&respell(word))) {
+    let all_of = |text: &str| float::<T>(text.as_bytes()).filter(|&(_, len)| len == text.len());
+    let problem = match all_of(word).or_else(|| all_of(&respell(word))) {
         None if word.contains(',') => "is no number: write a decimal point, and no commas".into(),
         None => "is no number".into(),
         Some((value, _)) if field == Field::Integer => {
@@ -67,7 +71,7 @@ pub(super) fn value<T: Real>(word: &str, field: Field, unsigned: bool) -> Result
                 return Ok(value);
             }
         }
-        Some((value, _)) if value.to_f64().is_infinite() && word.ends_with(char::is_numeric) => {
+        Some((value, _)) if value.to_f64().is_infinite() && word.contains(char::is_numeric) => {
             format!("is outside the range of {}", T::NAME)
         }
         Some((value, _)) => return Ok(value),

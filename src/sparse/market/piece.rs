@@ -9,12 +9,14 @@ use super::{Field, Layout, Symmetry};
 use crate::Real;
 
 pub(super) type Triplet<T> = (u32, u32, T);
+/// The triplets that one thread has read. A list never moves: when it is full, another begins.
+pub(super) type Lists<T> = Vec<Vec<Triplet<T>>>;
 
 pub(super) struct Piece {
-    /// The list that has its triplets, and where. With symmetry, an entry off the diagonal is followed by
-    /// its mirror image. Those of an array are all at (0, 0), as their places depend on earlier blocks.
-    pub list: usize,
-    pub range: Range<usize>,
+    /// The thread and the list that have its triplets, and where. With symmetry, an entry off the diagonal is
+    /// followed by its mirror image. Those of an array are all at (0, 0), as their places depend on earlier blocks.
+    list: [usize; 2],
+    range: Range<usize>,
     /// The number of entries that the lines list.
     pub listed: usize,
     /// The number of lines before any problem.
@@ -28,11 +30,11 @@ pub(super) struct Piece {
 }
 
 impl Piece {
-    /// Adds the entries of `text` to `triplets`, which is the list with the number `list`.
+    /// Adds the entries of `text` to `triplets`, which is that `list`.
     pub fn parse<T: Real>(
         header: &Header,
         mut text: &[u8],
-        list: usize,
+        list: [usize; 2],
         triplets: &mut Vec<Triplet<T>>,
     ) -> Self {
         let (symmetry, first) = (header.kind.symmetry, triplets.len());
@@ -85,11 +87,25 @@ impl Piece {
         let gaps = (0..gaps).map_while(|_| words.next().zip(words.next())).collect();
         let problem: Vec<u8> = words.take(len).map(|byte| byte as u8).collect();
         let problem = (len > 0).then(|| String::from_utf8_lossy(&problem).into_owned());
-        Some(Self { list: 0, range: 0..0, listed, lines, gaps, above: above != 0, problem })
+        Some(Self {
+            list: [usize::MAX; 2],
+            range: 0..0,
+            listed,
+            lines,
+            gaps,
+            above: above != 0,
+            problem,
+        })
     }
 
-    pub fn triplets<'a, T>(&self, lists: &'a [Vec<Triplet<T>>]) -> &'a [Triplet<T>] {
-        &lists[self.list][self.range.clone()]
+    pub fn triplets<'a, T>(&self, lists: &'a [Lists<T>]) -> &'a [Triplet<T>] {
+        lists.get(self.list[0]).map_or(&[], |own| &own[self.list[1]][self.range.clone()])
+    }
+
+    pub fn triplets_mut<'a, T>(&self, lists: &'a mut [Lists<T>]) -> &'a mut [Triplet<T>] {
+        lists
+            .get_mut(self.list[0])
+            .map_or(&mut [], |own| &mut own[self.list[1]][self.range.clone()])
     }
 
     /// The number of lines before a listed entry.

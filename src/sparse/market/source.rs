@@ -52,19 +52,17 @@ impl<'a> Source<'a> {
 
     /// Puts the next lines into `block`. The last one has an end, and at the file's end there are none.
     pub fn next(&mut self, block: &mut Vec<u8>) -> Result<(), Stop> {
-        let mut len = self.rest.len();
-        // Only what is new to the block is zeroed.
-        block.resize(len + BLOCK + 2, 0);
-        block[..len].copy_from_slice(&self.rest);
-        self.rest.clear();
-        len += fill(&mut self.input, &mut block[len..]).map_err(Stop::Io)?;
-        if len < block.len() {
-            block.truncate(len);
+        let full = self.rest.len() + BLOCK + 2;
+        block.clear();
+        block.reserve(full + 1);
+        block.append(&mut self.rest);
+        self.input.by_ref().take(BLOCK as u64 + 2).read_to_end(block).map_err(Stop::Io)?;
+        if block.len() < full {
             block.extend(block.last().filter(|&&last| last != b'\n').map(|_| b'\n'));
             return Ok(());
         }
         // A carriage return at the very end may be half of a line's end.
-        let whole = &block[..len - usize::from(block[len - 1] == b'\r')];
+        let whole = block.strip_suffix(b"\r").unwrap_or(block);
         let end = 1 + whole.iter().rposition(|&byte| ends_line(byte)).ok_or(Stop::LongLine)?;
         self.rest.extend(block.drain(end..));
         Ok(())
@@ -80,20 +78,6 @@ fn take_start(mut input: Input<'_>) -> io::Result<(Vec<u8>, Input<'_>)> {
     let mut start = Vec::new();
     input.by_ref().take(3).read_to_end(&mut start)?;
     Ok((start, input))
-}
-
-/// Reads until the buffer is full or the input has ended.
-fn fill(input: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
-    let mut len = 0;
-    while len < buffer.len() {
-        match input.read(&mut buffer[len..]) {
-            Ok(0) => break,
-            Ok(count) => len += count,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(len)
 }
 
 /// Says in its errors what was being read.
@@ -115,12 +99,12 @@ struct Utf16<R> {
 
 impl<R: Read> Read for Utf16<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut pairs = vec![[0; 2]; buffer.len()];
-        let len = fill(&mut self.input, pairs.as_flattened_mut())? / 2;
-        for (byte, &pair) in buffer.iter_mut().zip(&pairs[..len]) {
+        let mut bytes = Vec::new();
+        self.input.by_ref().take(2 * buffer.len() as u64).read_to_end(&mut bytes)?;
+        for (byte, &pair) in buffer.iter_mut().zip(bytes.as_chunks().0) {
             *byte = u8::try_from((self.unit)(pair)).ok().filter(u8::is_ascii).unwrap_or(b'?');
         }
-        Ok(len)
+        Ok(bytes.len() / 2)
     }
 }
 
