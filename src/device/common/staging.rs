@@ -17,7 +17,7 @@ const SLOT: usize = 2 << 20;
 
 const MAX_THREADS: usize = 8;
 /// The bytes behind the slots, in which the smallest reads arrive.
-const MAILBOX: usize = 64;
+const MAILBOX: usize = 128;
 /// How long to watch the mailbox before leaving the wait to the driver.
 const PATIENCE: Duration = Duration::from_micros(300);
 
@@ -26,9 +26,6 @@ pub(in crate::device) type Fence = Box<dyn FnOnce() -> Result<()> + Send>;
 
 /// A queue that copies to and from pinned memory.
 pub(in crate::device) trait Link: Sync {
-    /// Whether a download starts and lands with no further call, so that the host can watch for it.
-    const EAGER: bool;
-
     /// Pinned memory, whose handle is its host address. Dropping it waits for the queue.
     fn pin(&self, bytes: usize) -> Result<Box<dyn Memory>>;
 
@@ -39,6 +36,10 @@ pub(in crate::device) trait Link: Sync {
     /// # Safety
     /// `from` is live, and `to` is as many pinned bytes.
     unsafe fn download(&self, from: Span, to: *mut u8) -> Result<()>;
+
+    /// Has queued downloads start and land with no further call, so that the host can watch for them.
+    /// Says whether the driver can do that.
+    fn hasten(&self) -> Result<bool>;
 
     fn fence(&self) -> Result<Fence>;
 
@@ -73,7 +74,7 @@ impl<L: Link> Staging<L> {
         let share = share(to.len());
         // SAFETY: each part lies within the caller's span.
         self.spread(to.chunks_mut(share), |lane, index, to| unsafe {
-            match L::EAGER && from.bytes <= MAILBOX {
+            match from.bytes <= MAILBOX {
                 true => lane.watch(&self.link, from, to),
                 false => lane.read(&self.link, part(from, index, share), to),
             }
@@ -212,11 +213,11 @@ impl Lane {
                 || (0..len).filter(|&at| mailbox.add(at).read_volatile() != UNWRITTEN).count();
             mailbox.write_bytes(UNWRITTEN, len);
             link.download(from, mailbox)?;
-            let start = Instant::now();
-            while arrived() == 0 && start.elapsed() < PATIENCE {
+            let (eager, start) = (link.hasten()?, Instant::now());
+            while eager && arrived() == 0 && start.elapsed() < PATIENCE {
                 hint::spin_loop();
             }
-            if arrived() < len {
+            if !eager || arrived() < len {
                 link.drain()?;
             }
             fence(Ordering::Acquire);
@@ -263,7 +264,9 @@ mod tests {
     }
 
     impl Link for Lazy {
-        const EAGER: bool = true;
+        fn hasten(&self) -> Result<bool> {
+            Ok(true)
+        }
 
         fn pin(&self, bytes: usize) -> Result<Box<dyn Memory>> {
             Ok(Box::new(Host(vec![0; bytes])))

@@ -14,9 +14,6 @@ use crate::device::common::{Fence, Link};
 pub(super) struct Bus(pub Arc<Stream>);
 
 impl Link for Bus {
-    // Windows' drivers gather commands until something waits.
-    const EAGER: bool = cfg!(target_os = "linux");
-
     fn pin(&self, bytes: usize) -> Result<Box<dyn Memory>> {
         let _entered = self.0.enter()?;
         let mut start = ptr::null_mut();
@@ -35,6 +32,11 @@ impl Link for Bus {
         let _entered = self.0.enter()?;
         // SAFETY: the caller vouches for both sides.
         unsafe { call!(self.0.api, download(to.cast(), address(from), from.bytes, self.0.raw)) }
+    }
+
+    fn hasten(&self) -> Result<bool> {
+        // Windows' drivers gather commands until something waits.
+        Ok(cfg!(target_os = "linux"))
     }
 
     fn fence(&self) -> Result<Fence> {

@@ -7,7 +7,8 @@ use opencl3::error_codes::CL_SUCCESS;
 use opencl3::memory::{self as buffers, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR};
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 
-use super::queue::{Owned, Queue, check, enqueue, failed};
+use super::devices::Driver;
+use super::queue::{Owned, Queue, call, check, enqueue, failed};
 use crate::Result;
 use crate::device::backend::{Memory, Span};
 use crate::device::common::{Fence, Link};
@@ -16,8 +17,6 @@ use crate::device::common::{Fence, Link};
 pub(super) struct Bus(pub Arc<Queue>);
 
 impl Link for Bus {
-    const EAGER: bool = false;
-
     fn pin(&self, bytes: usize) -> Result<Box<dyn Memory>> {
         let (queue, _turn) = (&self.0, self.0.turn());
         // SAFETY: the context is alive, and the buffer is new.
@@ -69,6 +68,14 @@ impl Link for Bus {
                 to.cast()
             )
         )
+    }
+
+    fn hasten(&self) -> Result<bool> {
+        // No standard promises it, and it has been tried on this driver alone.
+        if !cfg!(target_os = "linux") || self.0.found.driver != Driver::Nvidia {
+            return Ok(false);
+        }
+        call!(self.0, clFlush(self.0.commands.raw)).map(|()| true)
     }
 
     fn fence(&self) -> Result<Fence> {
