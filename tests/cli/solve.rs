@@ -164,10 +164,13 @@ fn a_terminal_shows_progress() {
     let folder = files();
     let mut script = std::process::Command::new("script");
     script.args(["-qec", r#""$COMMAND" solve a.mtx --device host --json > out.json"#, "/dev/null"]);
-    script.env("COMMAND", env!("CARGO_BIN_EXE_kernelsmith")).env("SHELL", "/bin/sh");
+    script
+        .env("COMMAND", env!("CARGO_BIN_EXE_kernelsmith"))
+        .env("SHELL", "/bin/sh")
+        .env("TERM", "xterm");
     let ran = Ran::from(script.current_dir(folder.path()));
-    assert_contains(ran.text(), &["\rreading", "] iteration "]);
-    assert!(ran.text().ends_with("   \r"), "the line is not wiped: {:?}", ran.text());
+    assert_contains(ran.text(), &[" reading", " iteration "]);
+    assert!(ran.text().ends_with("\r\x1b[2K"), "the line is not wiped: {:?}", ran.text());
     let json: Value =
         serde_json::from_slice(&fs::read(folder.path().join("out.json")).unwrap()).unwrap();
     assert_eq!(json["residual"], solve(&folder, "a.mtx --json").json()["residual"]);

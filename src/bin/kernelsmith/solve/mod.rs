@@ -55,8 +55,8 @@ pub fn run(args: &Args, ranks: &Ranks) -> Result<Report, Failure> {
 }
 
 fn solve<T: Real>(matrix: &Path, args: &Args, ranks: &Ranks) -> Result<Summary, Failure> {
-    let (options, device, mut status) =
-        (args.options()?, args.device.open_on(ranks)?, Status::new(ranks.is_root()));
+    let (options, device, status) =
+        (args.options()?, args.device.open_on(ranks)?, Status::new(ranks.is_root())?);
     if size_of::<T>() == 8 && !device.info().f64 {
         return Err(
             format!("{device} has no f64: pass --precision f32, or another --device").into()
