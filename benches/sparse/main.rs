@@ -1,8 +1,8 @@
 //! Times the sparse products, the solvers and their set-up in `f64`, beside their peers.
 //!
 //! `cargo bench --bench sparse -- [DEVICE...] [PART...] [MATRIX...]`, where a device is `hip`, `opencl` or
-//! `host`, the parts are `formats`, `solvers`, `setup` and `peer`, and a matrix is named as in
-//! `matrices.rs`. For `peer`, `SPARSE_PEER` is a command that takes a matrix file: a build of
+//! `host`, the parts are `formats`, `solvers`, `setup`, `values`, `loop` and `peer`, and a matrix is named
+//! as in `matrices.rs`. For `peer`, `SPARSE_PEER` is a command that takes a matrix file: a build of
 //! `benches/peers/cusparse.cu`, or `benches/peers/scipy_cg.py`.
 
 mod matrices;
@@ -15,14 +15,14 @@ use std::time::Instant;
 
 use kernelsmith::bytemuck::cast_slice;
 use kernelsmith::krylov::{Method, Options, Preconditioning, Solver};
+use kernelsmith::sparse::model::unit_hash;
 use kernelsmith::sparse::{Csr, Format, Matrix};
 use kernelsmith::testing::{Tolerance, assert_close};
 use kernelsmith::{BackendKind, Device, Result};
 use rayon::prelude::*;
 use support::{median, queued};
 
-/// Sorting more than these on the host takes seconds.
-const MOST_TRIPLETS: usize = 10_000_000;
+const WINDOW: usize = 4096;
 const METHODS: [Method; 3] = [Method::Cg, Method::Bicgstab, Method::Gmres];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -46,7 +46,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let x: Vec<f64> = (0..csr.cols()).map(|i| (i % 17) as f64).collect();
         let known = (&x[..], &csr.multiply(&x)?[..]);
         for device in &devices {
-            let a = Matrix::new(device, csr)?;
+            let mut a = Matrix::new(device, csr)?;
             println!("on {device}");
             println!("  product, auto ({}): {:.1}", a.describe_format()?, product(&a, known)?);
             if wanted("formats") {
@@ -56,7 +56,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                 println!("  iterations: {}", iterations(&a)?);
             }
             if wanted("setup") {
-                setup(device, csr, a)?;
+                setup(device, csr)?;
+            }
+            if wanted("values") {
+                println!("  set_values: {}", updates(csr, &mut a)?);
+            }
+            for method in METHODS.into_iter().filter(|_| wanted("loop")) {
+                println!("  time loop with {}", time_loop(csr, &mut a, method)?);
             }
         }
         if let Some(command) = std::env::var_os("SPARSE_PEER").filter(|_| wanted("peer")) {
@@ -131,8 +137,8 @@ fn iterations(a: &Matrix<f64>) -> Result<String> {
     Ok(METHODS.map(time).into_iter().collect::<Result<Vec<String>>>()?.join(", "))
 }
 
-/// What a time loop pays beside its iterations, and what it costs to get there.
-fn setup(device: &Device, csr: &Csr<f64>, mut a: Matrix<f64>) -> Result<()> {
+/// What it costs to get the matrix onto the device.
+fn setup(device: &Device, csr: &Csr<f64>) -> Result<()> {
     let mut kept = None;
     let copy = wall(device, || {
         drop(kept.take());
@@ -158,42 +164,70 @@ fn setup(device: &Device, csr: &Csr<f64>, mut a: Matrix<f64>) -> Result<()> {
         })?;
     }
     println!("  copy {copy:.0}, upload and conversion {upload:.0}, from buffers {on_device:.0}");
-
-    let values = device.upload(csr.values())?;
-    println!("  set_values {:.1}", queued(device, 20, || a.set_values(&values))?);
-    if csr.entries() <= MOST_TRIPLETS {
-        let mut triplets: Vec<_> = csr.triplets().collect();
-        triplets.par_sort_by_key(|triplet| triplet.1);
-        let mut a = Matrix::from_triplets(device, a.rows(), a.cols(), &triplets, Format::Auto)?;
-        let values =
-            device.upload(&triplets.iter().map(|triplet| triplet.2).collect::<Vec<_>>())?;
-        println!("  set_values by columns {:.1}", queued(device, 20, || a.set_values(&values))?);
-    }
-
-    // With a rough `b`, a few iterations meet this tolerance.
-    let rough: Vec<f64> =
-        (0..a.rows() as u64).map(|i| kernelsmith::sparse::model::unit_hash(i) - 0.5).collect();
-    let (b, mut x) = (device.upload(&rough)?, device.zeros(a.rows())?);
-    let mut solver = Solver::new(&a, Options { rtol: Some(0.2), ..Options::default() })?;
-    let mut report = solver.solve(&a, &b, &mut x)?;
-    let short = wall(device, || {
-        let start = x.fill(0.0).and(a.set_values(&values)).and(device.synchronize());
-        let start = start.map(|()| Instant::now());
-        report = solver.solve(&a, &b, &mut x)?;
-        start
-    })?;
-    let options = Options {
-        method: report.method,
-        rtol: Some(0.0),
-        max_iterations: 120,
-        ..Options::default()
-    };
-    let (long, count) = solve(&a, options)?;
-    let each = long / count as f64;
-    let fixed = short / each - report.iterations as f64;
-    println!(
-        "  {} with Jacobi: {each:.1} an iteration; a solve of {} takes {short:.0}, which is {fixed:.1} more",
-        report.method, report.iterations
-    );
     Ok(())
+}
+
+/// `set_values` from a buffer in each of several orders.
+fn updates(csr: &Csr<f64>, a: &mut Matrix<f64>) -> Result<String> {
+    let device = &a.device().clone();
+    let values = device.upload(csr.values())?;
+    let mut times = format!("by rows {:.1}", queued(device, 20, || a.set_values(&values))?);
+    let (n, by_rows) =
+        (a.rows(), csr.triplets().map(|(i, j, v)| (i as u32, j as u32, v)).collect::<Vec<_>>());
+    let mut time = |name: &str, triplets: Vec<(u32, u32, f64)>| -> Result<()> {
+        let mut a = Matrix::from_triplets(device, n, n, &triplets, Format::Auto)?;
+        let values =
+            device.upload(&triplets.par_iter().map(|triplet| triplet.2).collect::<Vec<_>>())?;
+        times += &format!(", {name} {:.1}", queued(device, 20, || a.set_values(&values))?);
+        Ok(())
+    };
+    let mut by_columns = by_rows.clone();
+    by_columns.par_sort_unstable_by_key(|&(row, column, _)| (column, row));
+    time("by columns", by_columns)?;
+    // As when elements that are near each other are assembled one after another.
+    time("shuffled within windows", shuffled(by_rows.clone(), WINDOW))?;
+    let halves = by_rows.par_iter().flat_map_iter(|&(i, j, value)| [(i, j, value / 2.0); 2]);
+    time("the same with each in two parts", shuffled(halves.collect(), WINDOW))?;
+    time("shuffled", shuffled(by_rows, usize::MAX))?;
+    Ok(times)
+}
+
+/// Shuffles each run of `window` elements.
+fn shuffled<E: Send>(mut list: Vec<E>, window: usize) -> Vec<E> {
+    list.par_chunks_mut(window).for_each(|run| {
+        (1..run.len())
+            .for_each(|at| run.swap(at, (unit_hash(at as u64) * (at + 1) as f64) as usize));
+    });
+    list
+}
+
+/// What a round of new values and a warm solve with Jacobi takes, beyond the update and the iterations.
+fn time_loop(csr: &Csr<f64>, a: &mut Matrix<f64>, method: Method) -> Result<String> {
+    let (device, n) = (&a.device().clone(), a.rows() as u64);
+    let values = device.upload(csr.values())?;
+    let update = queued(device, 20, || a.set_values(&values))?;
+    let options = Options { method, rtol: Some(0.0), max_iterations: 120, ..Options::default() };
+    let each = solve(a, options).map(|(time, count)| time / count as f64)?;
+
+    // Two rough right-hand sides take turns, and a few iterations meet the tolerance.
+    let rough = |first| (first..first + n).map(|i| unit_hash(i) - 0.5).collect::<Vec<f64>>();
+    let (bs, mut x) =
+        ([device.upload(&rough(0))?, device.upload(&rough(n))?], device.zeros(a.rows())?);
+    let mut solver = Solver::new(a, Options { method, rtol: Some(0.2), ..Options::default() })?;
+    let (rounds, mut iterations) = (((2e3 / each) as usize).max(2).next_multiple_of(2), 0);
+    let time = wall(device, || {
+        let start = Instant::now();
+        iterations = 0;
+        for b in bs.iter().cycle().take(rounds) {
+            a.set_values(&values)?;
+            iterations += solver.solve(a, b, &mut x)?.iterations;
+        }
+        Ok(start)
+    })?;
+    let (round, iterations) = (time / rounds as f64, iterations as f64 / rounds as f64);
+    Ok(format!(
+        "{method}: a round takes {round:.1}, the update {update:.1}, and each of {iterations:.1} \
+         iterations {each:.1}; the rest is {:.1} iterations",
+        (round - update) / each - iterations
+    ))
 }

@@ -1,4 +1,5 @@
 #define GIVEN(k) given_value(k, source, mapping, origins, origin_start)
+#define ALL_GIVEN(entry, value) given_values(entry, value, source, mapping, origins, origin_start)
 {{#if (eq order "rows")}}
 for_each(k, row_start[rows]) values[k] = GIVEN(k);
 {{else if (eq order "shared")}}
@@ -12,7 +13,9 @@ for_each(row, rows) {
     if (mapping == 0) {
       UNROLLED for (uint u = 0; u < AHEAD; ++u) value[u] = first + u < end ? source[first + u] : 0;
     } else {
-      UNROLLED for (uint u = 0; u < AHEAD; ++u) value[u] = first + u < end ? GIVEN(first + u) : 0;
+      uint entry[AHEAD];
+      UNROLLED for (uint u = 0; u < AHEAD; ++u) entry[u] = first + u < end ? first + u : UINT_MAX;
+      ALL_GIVEN(entry, value);
     }
     UNROLLED for (uint u = 0; u < AHEAD; ++u) {
       if (first + u < end) values[NEXT_PLACE(cursor)] = value[u];

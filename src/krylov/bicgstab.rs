@@ -68,38 +68,42 @@ impl<T: Real> Iteration<T> for Bicgstab<T> {
 
     fn queue(&mut self, system: &mut System<'_, '_, T>, _: usize) -> Result<()> {
         let Self { product, middle, vectors, mp, z, empty, .. } = self;
-        let (work, weights) = (self.work, system.weights);
+        let work = self.work;
         let (n, stride) = (self.n as u64, vectors.len() as u64 / 7);
         let [r, _, _, shadow, p, v, t] = &mut vectors.parts_mut(self.n)?;
 
         // v = A M p
         system.precondition(p, mp)?;
         let input: &dyn Readable<T> = if mp.is_empty() { p } else { mp };
-        product.queue(system, input, v, |args| _ = args.read(shadow).read(empty).value(&0u32))?;
+        product
+            .queue(system, input, v, |args, _| _ = args.read(shadow).read(empty).value(&0u32))?;
 
         // s = r - alpha v, t = A M s
         system.scalars.share()?;
         match middle {
             Middle::InProduct(step) => {
-                step.queue(system, r, t, |args| _ = args.read(v).read(shadow).read(weights))?;
+                step.queue(system, r, t, |args, weights| {
+                    _ = args.read(v).read(shadow).read(weights)
+                })?;
             }
             Middle::Apart(first_half) => {
-                let scalars = &mut system.scalars.0;
+                let (scalars, weights) = (&mut system.scalars.0, &system.jacobi.weights);
                 let args = FirstHalfArgs { work, scalars, n, stride, vectors, weights, z };
                 // SAFETY: earlier kernels have left their sums, and the launch checks the lengths.
                 unsafe { first_half.launch(args) }?;
                 let [r, _, _, shadow, _, _, t] = &mut vectors.parts_mut(self.n)?;
                 system.precondition(r, z)?;
                 let input: &dyn Readable<T> = if z.is_empty() { r } else { z };
-                product
-                    .queue(system, input, t, |args| _ = args.read(shadow).read(r).value(&1u32))?;
+                product.queue(system, input, t, |args, _| {
+                    _ = args.read(shadow).read(r).value(&1u32)
+                })?;
             }
         }
 
         // d += alpha M p + omega M s, r = s - omega t, p = r + beta (p - omega v)
         system.scalars.share()?;
-        let (scalars, lags) =
-            (&mut system.scalars.0, matches!(middle, Middle::InProduct(_)).into());
+        let (scalars, weights) = (&mut system.scalars.0, &system.jacobi.weights);
+        let lags = matches!(middle, Middle::InProduct(_)).into();
         let args = SecondHalfArgs { work, scalars, n, stride, vectors, weights, mp, z, lags };
         // SAFETY: as above.
         unsafe { self.second_half.launch(args) }

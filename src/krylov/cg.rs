@@ -19,7 +19,6 @@ use crate::{Buffer, Real, Result, Writable};
 pub(super) struct Cg<T: Real> {
     product: Fused<T>,
     variant: Variant<T>,
-    check: Check<T>,
     work: u32,
     r: Buffer<T>,
     d: Buffer<T>,
@@ -30,7 +29,7 @@ pub(super) struct Cg<T: Real> {
 
 enum Variant<T: Real> {
     Fixed(Update<T>),
-    Flexible { update: FlexibleUpdate<T>, z: Buffer<T>, w: Buffer<T> },
+    Flexible { update: FlexibleUpdate<T>, check: Check<T>, z: Buffer<T>, w: Buffer<T> },
 }
 
 impl<T: Real> Cg<T> {
@@ -40,6 +39,7 @@ impl<T: Real> Cg<T> {
             false => Variant::Fixed(load_shaped!(Update, UpdateConstants, device, shape)?),
             true => Variant::Flexible {
                 update: load_shaped!(FlexibleUpdate, FlexibleUpdateConstants, device, shape)?,
+                check: load_shaped!(Check, CheckConstants, device, shape)?,
                 z: setup.vector()?,
                 w: setup.vector()?,
             },
@@ -48,7 +48,6 @@ impl<T: Real> Cg<T> {
             // The products of a symmetric operator have no part in its null space.
             product: Fused::new(setup.a, products::Cg::<T>::DEFINITION, false)?,
             variant,
-            check: load_shaped!(Check, CheckConstants, device, shape)?,
             work: shape.work,
             r: setup.vector()?,
             d: setup.vector()?,
@@ -68,24 +67,24 @@ impl<T: Real> Iteration<T> for Cg<T> {
 
     fn queue(&mut self, system: &mut System<'_, '_, T>, _: usize) -> Result<()> {
         let Self { product, r, d, p, q, empties: [none, ..], .. } = self;
-        let (work, weights) = (self.work, system.weights);
+        let work = self.work;
         match &mut self.variant {
             Variant::Fixed(update) => {
                 // q = A p
-                let weighted = u32::from(!weights.is_empty());
-                product.queue(system, p, q, |args| {
+                let weighted = u32::from(!system.jacobi.weights.is_empty());
+                product.queue(system, p, q, |args, weights| {
                     args.read(none).value(&weighted).value(&0u32).read(weights);
                 })?;
                 // d += alpha p, r -= alpha q, p = W r + beta p
                 system.scalars.share()?;
-                let scalars = &mut system.scalars.0;
+                let (scalars, weights) = (&mut system.scalars.0, &system.jacobi.weights);
                 // SAFETY: the product has left its sums, and the launch checks the lengths.
                 unsafe { update.launch(UpdateArgs { work, scalars, d, r, p, q, weights }) }
             }
-            Variant::Flexible { update, z, w } => {
+            Variant::Flexible { update, check, z, w } => {
                 // z = M r, w = A z
                 system.precondition(r, z)?;
-                product.queue(system, z, w, |args| {
+                product.queue(system, z, w, |args, _| {
                     _ = args.read(r).value(&0u32).value(&1u32).read(q)
                 })?;
                 // p = z + beta p, q = w + beta q, d += alpha p, r -= alpha q
@@ -94,14 +93,14 @@ impl<T: Real> Iteration<T> for Cg<T> {
                 // SAFETY: as above.
                 unsafe { update.launch(FlexibleUpdateArgs { work, scalars, d, r, p, q, z, w }) }?;
                 // The next iteration would judge this one, but only after a costly preconditioner.
-                self.conclude(system, 0)
+                system.scalars.share()?;
+                // SAFETY: as above.
+                unsafe { check.launch(CheckArgs { work: 1, scalars: &mut system.scalars.0 }) }
             }
         }
     }
 
     fn conclude(&mut self, system: &mut System<'_, '_, T>, _: usize) -> Result<()> {
-        system.scalars.share()?;
-        // SAFETY: a kernel has left its sums, and the launch checks the lengths.
-        unsafe { self.check.launch(CheckArgs { work: 1, scalars: &mut system.scalars.0 }) }
+        system.scalars.share()
     }
 }

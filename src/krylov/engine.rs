@@ -4,14 +4,14 @@ use super::bicgstab::Bicgstab;
 use super::cg::Cg;
 use super::gmres::Gmres;
 use super::iteration::{CycleVectors, Iteration, Setup, System};
+use super::jacobi::Renewal;
 use super::tape::Tape;
 use super::{Method, verdict::Aim};
 use crate::kernels::krylov::cycle::{
-    Finish, FinishArgs, FinishConstants, Measure, MeasureArgs, MeasureConstants, Start, StartArgs,
-    StartConstants,
+    Finish, FinishArgs, FinishConstants, Start, StartArgs, StartConstants,
 };
 use crate::kernels::krylov::products::Residual;
-use crate::sparse::{Product, Shape, load_shaped};
+use crate::sparse::{Product, load_shaped};
 use crate::{Readable, Real, Result, Writable};
 
 /// In `f32` the state counts iterations exactly up to here.
@@ -31,7 +31,7 @@ pub(super) struct Engine<T: Real> {
     /// The residual as a matrix's epilogue, and on its own.
     fused_residual: Option<Product<T>>,
     bare_residual: Product<T>,
-    measure: Measure<T>,
+
     start: Start<T>,
     finish: Finish<T>,
     work: u32,
@@ -52,7 +52,7 @@ impl<T: Real> Engine<T> {
             tape: Tape::default(),
             fused_residual: matrix.map(|matrix| Product::new(matrix, residual, &[])).transpose()?,
             bare_residual: Product::given(device, setup.a.rows(), residual)?,
-            measure: load_shaped!(Measure, MeasureConstants, device, Shape::single(device))?,
+
             start: load_shaped!(Start, StartConstants, device, shape)?,
             finish: load_shaped!(Finish, FinishConstants, device, shape)?,
             work: shape.work,
@@ -103,17 +103,17 @@ impl<T: Real> Engine<T> {
             }
         };
         let (ready, waits) = (u32::from(precise), when as u32);
+        let shares = u32::from(system.scalars.1.ranks.size() > 1);
         let scalars = &mut system.scalars.0;
-        // SAFETY: the epilogue touches its own row of vectors whose lengths the launch checks, and leaves
-        // the sums that `measure` reads.
+        // SAFETY: the epilogue touches its own row of vectors whose lengths the launch checks. The count
+        // of finished groups began as zero, and only this kernel touches it.
         unsafe {
             product.launch(matrix, x, |args| {
                 args.write(scalars).write(r).value(&0u32).value(&u32::MAX);
-                args.read(b).value(&ready).value(&waits);
-            })?;
-            system.scalars.share()?;
-            self.measure.launch(MeasureArgs { work: 1, scalars: &mut system.scalars.0, waits })
-        }
+                args.read(b).value(&ready).value(&waits).value(&shares);
+            })
+        }?;
+        system.scalars.share_residual(waits)
     }
 
     /// Queues the start of a cycle. It must follow a measurement.
@@ -121,6 +121,7 @@ impl<T: Real> Engine<T> {
         let CycleVectors { mut r, mut d, mut p, mut shadow, .. } = self.iteration.vectors()?;
         // The device must not find the tolerance met where the host, in `f64`, does not.
         let strict = |tolerance: f64| T::from_f64(tolerance * (1.0 - 4.0 * T::EPSILON));
+        let Renewal { renews, places, values, weights } = system.jacobi.renewal(system.a)?;
         let args = StartArgs {
             work: self.work,
             relative: strict(aim.rtol),
@@ -130,12 +131,15 @@ impl<T: Real> Engine<T> {
             seed: aim.seed.wrapping_mul(1 + 2 * system.scalars.1.ranks.rank() as u32),
             r: &mut r,
             d: &mut d,
-            weights: system.weights,
+            renews: renews.into(),
+            places,
+            values,
+            weights,
             p: &mut p,
             shadow: &mut shadow,
             scalars: &mut system.scalars.0,
         };
-        // SAFETY: the launch checks the lengths.
+        // SAFETY: the places come from the matrix that has those values, and the launch checks the lengths.
         unsafe { self.start.launch(args) }
     }
 
@@ -149,7 +153,7 @@ impl<T: Real> Engine<T> {
         self.tape.queue(&mut *self.iteration, system, first..end)
     }
 
-    /// Queues the end of a cycle of `queued` iterations, which moves `x`.
+    /// Queues the end of a cycle of `queued` iterations, which moves `x`. A measurement must follow.
     pub fn finish(
         &mut self,
         system: &mut System<'_, '_, T>,
@@ -184,8 +188,9 @@ impl<T: Real> Engine<T> {
         self.iteration.conclude(system, queued)?;
         let (CycleVectors { mut d, best, .. }, scalars) =
             (self.iteration.vectors()?, &mut system.scalars.0);
+        let (checks, waits) = (u32::from(self.method == Method::Cg), when as u32);
         let args =
-            FinishArgs { work: self.work, x, d: &mut d, best: &best, scalars, waits: when as u32 };
+            FinishArgs { work: self.work, x, d: &mut d, best: &best, scalars, checks, waits };
         // SAFETY: the launch checks the lengths.
         unsafe { self.finish.launch(args) }?;
         if self.null_space { system.probe.center(x) } else { Ok(()) }

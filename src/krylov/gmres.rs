@@ -119,7 +119,7 @@ impl<T: Real> Iteration<T> for Gmres<T> {
         } else if weighted != 0 {
             input = self.preconditioned.slice(..)?;
         }
-        self.product.queue(system, &input, w, |_| ())?;
+        self.product.queue(system, &input, w, |_, _| ())?;
 
         // The dot products of w and of u_j with each u.
         let (projections, batches) = (&mut self.projections, j / TOGETHER + 1);
@@ -138,7 +138,7 @@ impl<T: Real> Iteration<T> for Gmres<T> {
             basis: &basis,
             coefficients: &self.coefficients,
             w: &mut rest.slice_mut(..n)?,
-            weights: system.weights,
+            weights: &system.jacobi.weights,
             z: &mut self.preconditioned.slice_mut(..weighted)?,
             scalars: &mut system.scalars.0,
         };
@@ -154,7 +154,7 @@ impl<T: Real> Iteration<T> for Gmres<T> {
         let Self { small, coefficients, d, .. } = self;
         let (m, stride, scalars) = (self.restart as u32, self.stride as u64, &mut system.scalars.0);
         let basis = if self.flexible { &self.preconditioned } else { &self.basis };
-        let (work, weights) = (self.shape.work, system.weights);
+        let (work, weights) = (self.shape.work, &system.jacobi.weights);
         // SAFETY: the state counts at most `restart` closed columns, and the basis has a vector for each.
         unsafe {
             self.substitute.launch(SubstituteArgs { work: 1, m, small, coefficients, scalars })?;

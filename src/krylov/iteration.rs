@@ -1,5 +1,6 @@
 //! What the methods have in common.
 
+use super::jacobi::Jacobi;
 use super::probe::Probe;
 use super::state::Scalars;
 use super::{Operator, Preconditioner};
@@ -42,8 +43,7 @@ pub(super) struct System<'a, 'b, T: Real> {
     pub a: &'a dyn Operator<T>,
     pub m: Option<&'a mut (dyn Preconditioner<T> + 'b)>,
     pub scalars: &'a mut Scalars<T>,
-    /// Jacobi's weights, or nothing.
-    pub weights: &'a Buffer<T>,
+    pub jacobi: &'a mut Jacobi<T>,
     pub probe: &'a mut Probe<T>,
 }
 
@@ -103,13 +103,13 @@ impl<T: Real> Fused<T> {
         Ok(Self { product, stored: matrix.is_some(), centers, inner: [0, u32::MAX] })
     }
 
-    /// `rest` adds the arguments after `y`. The sums are still this rank's own.
+    /// `rest` is given Jacobi's weights, and adds the arguments after `y`. The sums are still this rank's own.
     pub fn queue<'a>(
         &'a mut self,
         system: &'a mut System<'_, '_, T>,
         x: &'a dyn Readable<T>,
         y: &'a mut dyn Writable<T>,
-        rest: impl FnOnce(&mut Arguments<'a>),
+        rest: impl FnOnce(&mut Arguments<'a>, &'a Buffer<T>),
     ) -> Result<()> {
         if !self.stored {
             system.a.apply(x, y)?;
@@ -120,12 +120,12 @@ impl<T: Real> Fused<T> {
             system.probe.center(y)?;
         }
         let (matrix, scalars) = (stored(system.a).filter(|_| self.stored), &mut system.scalars.0);
-        let [start, len] = &self.inner;
+        let ([start, len], weights) = (&self.inner, &system.jacobi.weights);
         // SAFETY: each epilogue of `products.toml` touches its own row of vectors whose lengths the
         // launch checks.
         unsafe {
             self.product.launch(matrix, x, |args| {
-                rest(args.write(scalars).write(y).value(start).value(len))
+                rest(args.write(scalars).write(y).value(start).value(len), weights)
             })
         }
     }

@@ -197,7 +197,7 @@ impl<T: Real> fmt::Debug for Solver<T> {
 
 impl Purpose {
     fn engine<T: Real>(&self, system: &mut System<'_, '_, T>, method: Method) -> Result<Engine<T>> {
-        let (jacobi, null_space) = (!system.weights.is_empty(), self.null_space);
+        let (jacobi, null_space) = (!system.jacobi.weights.is_empty(), self.null_space);
         let custom = self.preconditioning == Preconditioning::Custom;
         let setup = Setup { a: system.a, jacobi, custom, null_space };
         let mut engine = Engine::new(setup, method, self.restart.min(system.scalars.1.rows))?;
@@ -221,9 +221,10 @@ impl<T: Real> Workspace<T> {
             Method::Auto => Method::Bicgstab,
             chosen => chosen,
         };
-        let (mut scalars, jacobi) = (Scalars::new(a)?, Jacobi::new(a, purpose.preconditioning)?);
-        let weights = &jacobi.weights;
-        let mut system = System { a, m: None, scalars: &mut scalars, weights, probe: &mut probe };
+        let (mut scalars, mut jacobi) =
+            (Scalars::new(a)?, Jacobi::new(a, purpose.preconditioning)?);
+        let mut system =
+            System { a, m: None, scalars: &mut scalars, jacobi: &mut jacobi, probe: &mut probe };
         Ok(Self {
             engine: (system.scalars.1.rows > 0)
                 .then(|| purpose.engine(&mut system, method))
@@ -247,7 +248,7 @@ impl<T: Real> Workspace<T> {
         options: &Options,
         history: &mut Vec<f64>,
     ) -> Result<Report> {
-        self.jacobi.refresh(a)?;
+        self.jacobi.follow(a)?;
         if self.purpose.null_space {
             self.centered.copy_from(b)?;
             // The second time removes what rounding left of a large mean.
@@ -262,7 +263,7 @@ impl<T: Real> Workspace<T> {
             (None, false) => Preconditioning::Jacobi,
         };
         let (auto, mut handover) = (options.method == Method::Auto, Handover::new(options.method));
-        let (scalars, weights, probe) = (&mut self.scalars, &self.jacobi.weights, &mut self.probe);
+        let (scalars, jacobi, probe) = (&mut self.scalars, &mut self.jacobi, &mut self.probe);
         let waste = match (&m, a.matrix()) {
             (Some(_), _) => Waste::Preconditioner,
             (None, None) => Waste::Operator,
@@ -271,7 +272,7 @@ impl<T: Real> Workspace<T> {
         let mut run = Run {
             pace: Pace::new(waste, ranks.any(progress.is_some())?, self.recent),
             patience: handover.patience(self.method, 0),
-            system: System { a, m, scalars, weights, probe },
+            system: System { a, m, scalars, jacobi, probe },
             options,
             b,
             x,

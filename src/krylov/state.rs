@@ -6,10 +6,13 @@ use super::Operator;
 use super::team::Team;
 use crate::{Buffer, MAX_STRIDED_GROUPS, Real, Result};
 
-const STATE: usize = 20;
+/// The fields that the host reads.
+const STATE: usize = 11;
 /// The length of the ring of residual norms.
 pub(super) const HISTORY: usize = 256;
-const RING: Range<usize> = 256..256 + HISTORY;
+const RING: Range<usize> = 128..128 + HISTORY;
+/// Where the sums start.
+const SUMS: usize = 512;
 
 /// Why a cycle of iterations has stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +51,7 @@ pub(super) struct Scalars<T: Real>(pub Buffer<T>, pub Team<T>);
 
 impl<T: Real> Scalars<T> {
     pub fn new(a: &dyn Operator<T>) -> Result<Self> {
-        Ok(Self(a.device().zeros(RING.end + 24 * MAX_STRIDED_GROUPS)?, Team::new(a)?))
+        Ok(Self(a.device().zeros(SUMS + 24 * MAX_STRIDED_GROUPS)?, Team::new(a)?))
     }
 
     /// Waits for the ring of residual norms.
@@ -64,7 +67,7 @@ impl<T: Real> Scalars<T> {
         // Unlike devices may round differently, but all ranks must decide alike.
         self.1.ranks.reduce(&mut fields, |first, _| first)?;
         let [stop, steps, norm, scale, target, measured @ ..] = fields.map(T::to_f64);
-        let [residual, old_residual, work_done, old_work_done, right_side, gain, ..] = measured;
+        let [residual, old_residual, work_done, old_work_done, right_side, gain] = measured;
         let stop = match stop as u8 {
             0 => Stop::Running,
             1 => Stop::Reached,

@@ -8,14 +8,12 @@ use crate::{Real, Result, Sequence};
 
 /// The iterations in a block, where they have few kernels.
 pub(super) const BLOCK: usize = 10;
-/// The lengths of the blocks of a method whose iterations are all alike.
-const LENGTHS: [usize; 3] = [BLOCK, 3, 1];
 
 #[derive(Default)]
 pub(super) struct Tape {
     /// The stamps of the operator and the preconditioner that were recorded.
     stamps: [Option<Stamp>; 2],
-    /// One block of each length, or all of a cycle whose iterations differ.
+    /// By the slots that [`block_at`] gives them.
     blocks: Vec<Option<Sequence>>,
 }
 
@@ -49,10 +47,12 @@ impl Tape {
         method: &mut dyn Iteration<T>,
         system: &mut System<'_, '_, T>,
     ) -> Result<()> {
-        let ranges = match method.restart() {
+        let ranges: Vec<_> = match method.restart() {
             _ if !self.follow(system) => Vec::new(),
-            Some(restart) => (0..restart).map(|index| index..restart).collect(),
-            None => LENGTHS.map(|len| 0..len).into(),
+            Some(restart) => {
+                (0..restart).flat_map(|index| [index..restart, index..index + 1]).collect()
+            }
+            None => (1..=BLOCK).map(|len| 0..len).collect(),
         };
         for range in ranges {
             let index = range.start;
@@ -92,18 +92,22 @@ impl Tape {
 }
 
 /// The slot and the length of the longest block that starts this range and fits it, if one does.
+///
+/// Iterations that are all alike have a block of each length. Those that depend on their index have one for
+/// each part of a cycle, and the first few also one each: a warm solve often ends among them.
 fn block_at<T: Real>(
     method: &dyn Iteration<T>,
     system: &System<'_, '_, T>,
     range: Range<usize>,
 ) -> Option<(usize, usize)> {
     let (index, longest) = (range.start, if system.m.is_some() { 1 } else { BLOCK });
-    let fits = |&(_, len): &(usize, usize)| len <= longest.min(range.len());
-    match method.restart() {
-        None => LENGTHS.into_iter().enumerate().find(fits),
-        Some(restart) => {
-            let block = (index / longest, longest.min(restart - index));
-            Some(block).filter(|block| index.is_multiple_of(longest) && fits(block))
-        }
+    let Some(restart) = method.restart() else {
+        let len = longest.min(range.len());
+        return Some((len, len));
+    };
+    let len = longest.min(restart - index);
+    match index.is_multiple_of(longest) && len <= range.len() {
+        true => Some((BLOCK + index / longest, len)),
+        false => (index < BLOCK).then_some((index, 1)),
     }
 }

@@ -6,7 +6,8 @@
 use super::state::Scalars;
 use super::{MAX_RESTART, Operator};
 use crate::kernels::krylov::ranks::{
-    Collect, CollectArgs, CollectConstants, HandOut, HandOutArgs, HandOutConstants,
+    Collect, CollectArgs, CollectConstants, HandOut, HandOutArgs, HandOutConstants, Measure,
+    MeasureArgs, MeasureConstants,
 };
 use crate::ranks::Ranks;
 use crate::sparse::{Shape, load_shaped};
@@ -28,6 +29,7 @@ pub(super) struct Team<T: Real> {
 struct Relay<T: Real> {
     collect: Collect<T>,
     hand_out: HandOut<T>,
+    measure: Measure<T>,
     work: u32,
     device: Buffer<T>,
     host: Vec<T>,
@@ -48,6 +50,7 @@ impl<T: Real> Team<T> {
             Ok(Relay {
                 collect: load_shaped!(Collect, CollectConstants, device, shape)?,
                 hand_out: load_shaped!(HandOut, HandOutConstants, device, shape)?,
+                measure: load_shaped!(Measure, MeasureConstants, device, shape)?,
                 work: shape.work,
                 device: device.zeros(PARTS * MOST_SUMS)?,
                 host: vec![T::ZERO; PARTS * MOST_SUMS],
@@ -65,7 +68,15 @@ impl<T: Real> Scalars<T> {
         unsafe { self.share_with(None) }
     }
 
-    /// The same, and in the same sum GMRES's projections, with this many to a part.
+    /// Does so after the kernel `residual`, and enters its totals into the state.
+    pub fn share_residual(&mut self, waits: u32) -> Result<()> {
+        self.share()?;
+        let Self(scalars, Team { relay: Some(relay), .. }) = self else { return Ok(()) };
+        // SAFETY: the launch checks the length.
+        unsafe { relay.measure.launch(MeasureArgs { work: 1, scalars, waits }) }
+    }
+
+    /// As [`share`](Self::share), and in the same sum GMRES's projections, with this many to a part.
     ///
     /// # Safety
     /// The kernel `project` has just written them.

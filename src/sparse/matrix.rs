@@ -3,16 +3,19 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::assemble::by_row;
 use super::csr::{check_lengths, check_pattern, narrow};
 use super::layout::{Kind, Layout, layout_args};
 use super::precise::Precise;
+use super::triplets::by_row;
 use super::{Csr, Format, Index, Pattern, Product, Shape, Stamp};
 use crate::kernels::sparse::apply;
 use crate::kernels::sparse::entries::{Load, LoadArgs, Order, Store, StoreArgs};
-use crate::kernels::sparse::values::{Diagonal, DiagonalArgs, ForgetSymmetry, ForgetSymmetryArgs};
+use crate::kernels::sparse::values::{Diagonal, DiagonalArgs};
 use crate::vector::Lazy;
 use crate::{Buffer, Device, Element, Error, Readable, Real, Result, View, Writable};
+
+/// The state in which `store_shared.hbs` starts.
+const NOT_SYMMETRIC: [u32; 7] = [1, 0, 1, 0, 0, 0, 0];
 
 /// A sparse matrix on a device. Its pattern is checked once and then fixed; its values can change.
 ///
@@ -38,7 +41,7 @@ pub struct Matrix<T: Real> {
     version: Option<Stamp>,
     product: Mutex<Option<Product<T>>>,
     store: Store<T>,
-    forget_symmetry: Lazy<ForgetSymmetry>,
+
     diagonal: Lazy<Diagonal<T>>,
     precise: Precise<T>,
 }
@@ -163,12 +166,12 @@ impl<T: Real> Matrix<T> {
         let device = layout.pattern.device();
         Ok(Self {
             values,
-            asymmetry: device.filled(3, 1)?,
+            asymmetry: device.upload(&NOT_SYMMETRIC)?,
             stamp: Stamp::new(),
             version: Some(Stamp::new()),
             product: Mutex::new(None),
             store: Store::load(device, layout.order())?,
-            forget_symmetry: Lazy::default(),
+
             diagonal: Lazy::default(),
             precise: Precise::new(),
             layout,
@@ -189,11 +192,6 @@ impl<T: Real> Matrix<T> {
         self.check_vector("the buffer of values", source.view(), wanted)?;
         self.version = self.version.filter(|_| !device.is_recording()).map(|_| Stamp::new());
 
-        let shared = self.shares_offsets();
-        if shared {
-            let forget = self.forget_symmetry.get(|| ForgetSymmetry::load(device))?;
-            forget.launch(ForgetSymmetryArgs { asymmetry: &mut self.asymmetry })?;
-        }
         let start = origins.and_then(|origins| origins.start.as_ref());
         let work = match layout.order() {
             Order::Rows => pattern.entries(),
@@ -201,7 +199,7 @@ impl<T: Real> Matrix<T> {
             _ if device.info().gpu => pattern.rows().min(Shape::capacity(device) / 4 * 3),
             _ => pattern.rows(),
         };
-        for second_pass in 0..=u32::from(shared) {
+        for second_pass in 0..=u32::from(self.shares_offsets()) {
             let args = layout_args!(StoreArgs {
                 layout,
                 source,
@@ -250,20 +248,16 @@ impl<T: Real> Matrix<T> {
 
     /// Queues a copy of the diagonal, with an element for each row. A missing entry is zero.
     pub fn diagonal(&self, output: &mut dyn Writable<T>) -> Result<()> {
-        self.gather_diagonal(false, output)
-    }
-
-    /// As [`diagonal`](Self::diagonal). With `inverts` it gives the inverses, or 1 where there is none.
-    pub(crate) fn gather_diagonal(
-        &self,
-        inverts: bool,
-        output: &mut dyn Writable<T>,
-    ) -> Result<()> {
         self.check_vector("the diagonal", output.view(), self.rows())?;
-        let (places, values) = (self.layout.diagonal_places()?, &self.values);
+        let (places, values) = self.diagonal_places()?;
         let diagonal = self.diagonal.get(|| Diagonal::load(self.device()))?;
         // SAFETY: the places come from the layout.
-        unsafe { diagonal.launch(DiagonalArgs { places, values, inverts: inverts.into(), output }) }
+        unsafe { diagonal.launch(DiagonalArgs { places, values, output }) }
+    }
+
+    /// The place of each row's diagonal entry, or `u32::MAX`, and the values among which that is.
+    pub(crate) fn diagonal_places(&self) -> Result<(&Buffer<u32>, &Buffer<T>)> {
+        Ok((self.layout.diagonal_places()?, &self.values))
     }
 
     /// Queues a copy of the values, in the order of [`columns`](Self::columns).
