@@ -1,5 +1,6 @@
 //! A case as a lattice Boltzmann set-up.
 
+use std::fmt::Debug;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -40,19 +41,20 @@ impl Model {
     /// must not be blamed for that.
     pub fn new(ranks: &Ranks, device: &Device, case: &Case, pace: Option<Pace>) -> Result<Self> {
         case.check()?;
-        refuse_unlike(ranks, case)?;
+        refuse_unlike(ranks, "case", &Case { source: Default::default(), ..case.clone() })?;
         refuse_oversized(ranks, device, case)?;
         let case = &with_open_stream(case);
         let (own, planes) = (share(ranks, case), case.cells()[case.dimensions() - 1]);
         let reach = if ranks.size() == 1 { 0 } else { Plan::REACH };
         let first = own.start + reach * (planes - 1);
         let solids = Solids::in_planes(device, case, first..first + own.len() + 2 * reach)?;
+        refuse_unlike(ranks, "mesh", &solids.checksums)?;
         let census = Census::new(case, &solids, own.clone()).of_all(ranks)?;
         if let Some(index) = census.cells.iter().position(|&cells| cells == 0) {
             let problem = format!("\"{}\" covers no cell of the domain", case.bodies[index].name);
             return Err(case.source.blame(&format!("body.{index}"), problem));
         }
-        if census.solid() == case.cells().iter().map(|&cells| cells as u64).product::<u64>() {
+        if census.solid() == case.cell_count() {
             return Err(case
                 .source
                 .blame("body.0", "leaves no fluid in the domain; are its scale and place right?"));
@@ -80,7 +82,7 @@ impl Model {
     }
 
     pub fn cells(&self) -> u64 {
-        self.case.cells().iter().map(|&cells| cells as u64).product()
+        self.case.cell_count()
     }
 
     pub fn porosity(&self) -> f64 {
@@ -183,7 +185,7 @@ impl Model {
     fn surface(&self, body: usize) -> Boundary {
         let (case, units, centre) = (&self.case, self.units, middle(self.solids.bounds[body]));
         let body = &case.bodies[body];
-        if body.velocity.is_empty() && body.angular_velocity.is_none() {
+        if !body.moves() {
             return Boundary::Wall;
         }
         // A periodic image turns about its own middle.
@@ -265,12 +267,15 @@ pub(super) fn share(ranks: &Ranks, case: &Case) -> Range<usize> {
     Plan::share(case.cells()[case.dimensions() - 1], ranks.rank(), ranks.size())
 }
 
-/// Each rank reads the case for itself, and one may have found a stale copy.
-fn refuse_unlike(ranks: &Ranks, case: &Case) -> Result<()> {
-    let own = Sha256::digest(format!("{:?}", Case { source: Default::default(), ..case.clone() }));
+/// Each rank reads the files for itself, and one may have found a stale copy.
+fn refuse_unlike(ranks: &Ranks, what: &str, content: &dyn Debug) -> Result<()> {
+    if ranks.size() == 1 {
+        return Ok(());
+    }
+    let own = Sha256::digest(format!("{content:?}"));
     match ranks.broadcast(own.to_vec())? == own[..] {
         true => Ok(()),
-        false => Err(Error::Invalid("this rank has another case than rank 0".to_owned())),
+        false => Err(Error::Invalid(format!("this rank has another {what} than rank 0"))),
     }
 }
 

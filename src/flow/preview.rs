@@ -12,7 +12,7 @@ use super::model::{Model, blaming, share};
 use super::output::{Picture, Views, create_folder};
 use super::text::{duration, short};
 use super::{Case, Choices, Solids};
-use crate::lbm::{Geometry, Plan, Simulation};
+use crate::lbm::{Geometry, Plan, Simulation, amount};
 use crate::ranks::Ranks;
 use crate::{Device, Error, Result};
 
@@ -168,12 +168,11 @@ impl fmt::Display for Preview {
                 self.dimensions
             )?;
         }
-        let (amount, unit) = if self.bytes < 1_000_000_000 { (1e6, "MB") } else { (1e9, "GB") };
-        let (memory, time) = (short(self.bytes as f64 / amount), duration(self.seconds));
+        let (memory, time) = (amount(self.bytes.into()), duration(self.seconds));
         writeln!(f, "{}", self.choices)?;
         write!(
             f,
-            "needs {memory} {unit} of the device's memory, and about {time} at {:.0} million updates a second",
+            "needs {memory} of the device's memory, and about {time} at {:.0} million updates a second",
             self.mlups
         )
     }

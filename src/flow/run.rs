@@ -101,7 +101,8 @@ impl Run {
             None => (History::default(), flow.started()?),
         };
         let step = resumes.then(|| flow.step());
-        let (results, saved) = (Results::open(folder, &flow, step)?, (step, Instant::now()));
+        let (results, saved) =
+            (Results::open(folder, &flow, &schedule, step)?, (step, Instant::now()));
         let mut run =
             Self { flow, history, schedule, results, saved, checkpoint_time: CHECKPOINT_TIME };
         if step.is_none() {

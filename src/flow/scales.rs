@@ -112,8 +112,7 @@ fn sliding_speed(case: &Case, solids: &Solids) -> f64 {
 
 /// What the inflow must reach in the narrowest section, less the allowance.
 fn throat_speed(case: &Case, census: &Census) -> f64 {
-    let section = case.cells().iter().map(|&cells| cells as f64).product::<f64>()
-        / census.blocked.len() as f64;
+    let section = case.cell_count() as f64 / census.blocked.len() as f64;
     let open =
         census.blocked.iter().map(|&blocked| section - blocked as f64).filter(|&open| open > 0.0);
     case.inflow().map_or(0.0, norm) * section / open.fold(section, f64::min) / ALLOWANCE
@@ -129,7 +128,7 @@ fn gaps(case: &Case) -> impl Iterator<Item = f64> {
 
 /// The fluid's volume over the area that holds it back.
 fn hydraulic_radius(case: &Case, census: &Census) -> f64 {
-    let cells: f64 = case.cells().iter().map(|&cells| cells as f64).product();
+    let cells = case.cell_count() as f64;
     let walls: f64 = gaps(case).map(|gap| 2.0 * cells * case.spacing() / gap).sum();
     case.spacing() * (cells - census.solid() as f64) / (census.faces as f64 + walls)
 }
@@ -160,7 +159,7 @@ fn driven_speed(case: &Case, census: &Census) -> f64 {
     let pores = 2.0 * drive * radius * radius / viscosity;
     // The bodies' drag coefficients are taken to be at least a quarter.
     let frontal: u64 = (0..case.bodies.len()).map(|body| census.frontal(body)).sum();
-    let cells: f64 = case.cells().iter().map(|&cells| cells as f64).product();
+    let cells = case.cell_count() as f64;
     let form = (8.0 * drive * case.spacing() * cells / frontal as f64).sqrt();
     let free_fall = drive * case.run.time.unwrap_or(f64::INFINITY);
     extremes(&[channel, pores, form, (drive * radius / FRICTION).sqrt(), free_fall])[0]

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::case::Slice;
+use super::case::{Body, Slice};
 use super::geometry::Dry;
 use super::model::{Model, blaming};
 use super::output::{Picture, draw_slice, write_vtk};
@@ -151,9 +151,9 @@ impl Flow {
     /// alone drives the flow. It is a property of the sample once the flow is steady, and if it creeps.
     pub fn permeability(&self) -> Result<Option<f64>> {
         let (case, drive) = (self.case(), self.case().total_drive());
-        if norm(drive) == 0.0
-            || case.boundary.values().any(|face| face.velocity.iter().any(|&it| it != 0.0))
-        {
+        let face_moves =
+            case.boundary.values().any(|face| face.velocity.iter().any(|&it| it != 0.0));
+        if norm(drive) == 0.0 || face_moves || case.bodies.iter().any(Body::moves) {
             return Ok(None);
         }
         Ok(Some(

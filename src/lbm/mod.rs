@@ -49,6 +49,8 @@ pub use geometry::{Geometry, Surface};
 pub use kernels::Kernels;
 pub use observe::{Fields, Totals};
 pub use plan::Plan;
+#[cfg(feature = "flow")]
+pub(crate) use plan::amount;
 pub use setup::Setup;
 pub use simulation::{Cell, Simulation};
 pub use tile::Tile;

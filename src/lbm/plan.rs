@@ -122,7 +122,8 @@ impl Plan {
     }
 }
 
-fn amount(bytes: u128) -> String {
+/// Bytes, for people.
+pub(crate) fn amount(bytes: u128) -> String {
     match bytes as f64 {
         bytes if bytes < 1e9 => format!("{:.2} MB", bytes / 1e6),
         bytes => format!("{:.2} GB", bytes / 1e9),

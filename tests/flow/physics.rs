@@ -154,6 +154,23 @@ fn no_pressure_acts_where_a_body_is_dry() -> Result<()> {
 }
 
 #[test]
+fn a_sample_with_a_moving_body_has_no_permeability() -> Result<()> {
+    let permeability = |spin: f64| {
+        let slit = SLIT
+            .replace("800", "800, acceleration = [2, 0]")
+            .replace("20]", "20], periodic = ['x']");
+        let body = "name = 'a', sphere = { center = [0.002, 0.001], radius = 4e-4 }";
+        Flow::new(
+            &any_device(),
+            &case(&format!("{slit}body = [{{ {body}, angular-velocity = {spin} }}]")),
+        )?
+        .permeability()
+    };
+    assert!(permeability(0.0)?.is_some() && permeability(1.0)?.is_none());
+    Ok(())
+}
+
+#[test]
 fn an_inlet_rises_over_its_ramp() -> Result<()> {
     let mut flow = Flow::new(&any_device(), &case(&CHANNEL.replace("ramp = 0.1", "ramp = 0.4")))?;
     for share in [0.5, 1.0] {

@@ -88,11 +88,17 @@ fn a_finished_run_can_be_made_longer() -> Result<()> {
     let (device, folder, mut case) =
         (any_device(), tempfile::tempdir().unwrap(), channel("checkpoint = true"));
     let first = run_in(&device, &case, folder.path(), Existing::Refuse)?;
+    // Its last step is off the schedule of the totals, and has one row however often the run ends there.
+    let totals = || fs::read_to_string(folder.path().join("totals.csv")).unwrap();
+    let (before, last_row) = (totals(), format!("\n{},", first.steps));
+    run_in(&device, &case, folder.path(), Existing::Resume)?;
+    assert!(before.contains(&last_row) && totals() == before);
     // The checkpoint alone is enough.
     fs::remove_file(folder.path().join("forces.csv")).unwrap();
     case.run.time = Some(0.77);
     let second = run_in(&device, &case, folder.path(), Existing::Resume)?;
     assert_eq!(first.choices.time_step, second.choices.time_step);
+    assert!(!totals().contains(&last_row));
     assert!((second.time - 0.77).abs() < 1e-3 && second.coefficients["rod"].window[0] < 0.45);
     assert!(
         fs::read_to_string(folder.path().join("forces.csv"))

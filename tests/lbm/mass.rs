@@ -98,3 +98,16 @@ device_test! {
         Ok(())
     }
 }
+
+#[cfg(all(feature = "lbm-aos", feature = "lbm-lists", feature = "lbm-z-fastest"))]
+device_test! {
+    fn the_layout_changes_no_bit_of_it(device: &Device) -> Result<()> {
+        use kernelsmith::lbm::{Dispatch, Layout, Order};
+
+        let mut setup = leaky(D3Q19, Bgk, F32);
+        let usual = gain(device, &setup, 250)?.0.fields()?;
+        (setup.layout, setup.order, setup.dispatch) = (Layout::Aos, Order::Z, Dispatch::List);
+        assert!(gain(device, &setup, 250)?.0.fields()? == usual);
+        Ok(())
+    }
+}

@@ -156,6 +156,11 @@ impl Cylinder {
 }
 
 impl Body {
+    /// Whether its surface does.
+    pub(in crate::flow) fn moves(&self) -> bool {
+        [padded(&self.velocity), Rotation::vector(self.angular_velocity)] != [[0.0; 3]; 2]
+    }
+
     /// The velocity of its surface at an offset from its middle.
     pub(in crate::flow) fn motion(&self) -> impl Fn(Vector) -> Vector + use<> {
         let (velocity, spin) = (padded(&self.velocity), Rotation::vector(self.angular_velocity));

@@ -211,6 +211,11 @@ impl Case {
         std::array::from_fn(|axis| self.domain.cells.get(axis).copied().unwrap_or(1))
     }
 
+    /// The product of those, for a grid that fits a device.
+    pub(super) fn cell_count(&self) -> u64 {
+        self.cells().iter().map(|&cells| cells as u64).product()
+    }
+
     /// The side of a cell.
     pub(super) fn spacing(&self) -> f64 {
         self.domain.size[0] / self.domain.cells[0] as f64

@@ -43,6 +43,30 @@ impl FromStr for Case {
     }
 }
 
+/// Advice on a way of writing that TOML forbids, if a line has one. The parser's own words do not name these.
+fn habit(line: &str) -> Option<&'static str> {
+    let line = line.split('#').next().unwrap_or(line);
+    let has = |shape: fn(&[u8]) -> bool| line.as_bytes().windows(3).any(shape);
+    let habits = [
+        (
+            line.contains(|it: char| it.is_whitespace() && !it.is_ascii()),
+            "this has a no-break space; use a plain one",
+        ),
+        (line.contains(['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}']), "use straight quotes"),
+        (line.contains(['\u{2212}', '\u{2013}']), "use a plain `-` for a minus"),
+        (line.contains('\\'), "write a path with `/`, or in single quotes"),
+        (
+            has(|it| matches!(it, [b' ' | b'[' | b'=' | b',' | b'-', b'.', b'0'..=b'9'])),
+            "a decimal point needs a digit before it",
+        ),
+        (
+            has(|it| matches!(it, [b'0'..=b'9', b',', b'0'..=b'9'])) && !line.contains('['),
+            "write a decimal point in place of the comma",
+        ),
+    ];
+    habits.into_iter().find_map(|(is_there, advice)| is_there.then_some(advice))
+}
+
 impl Source {
     fn parse(self, bytes: usize) -> Result<Case> {
         if bytes > MAX_BYTES {
@@ -56,8 +80,14 @@ impl Source {
             let line = offset
                 .and_then(|offset| self.text.lines().nth(self.line(offset) - 1))
                 .unwrap_or("");
-            let shown = (1..200).contains(&line.trim().len()) && !message.starts_with("missing");
+            let shown =
+                (1..200).contains(&line.trim().len()) && !message.starts_with("missing key");
             let quote = if shown { format!("\n    {}", line.trim()) } else { String::new() };
+            let is_syntax = || DeTable::parse(&self.text).is_err();
+            let quote = match habit(line).filter(|_| shown && is_syntax()) {
+                Some(advice) => format!("{quote}\n{advice}"),
+                None => quote,
+            };
             self.error(offset, format_args!("{message}{quote}"))
         })?;
         case.source = self;

@@ -1,12 +1,10 @@
-//! Counting the solid cells. The counts of separate ranges of planes [merge](Census::merge) into those of
+//! Counting the solid cells. The counts of separate ranges of planes merge into those of
 //! the grid, in any order.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
-use super::Solids;
+use super::{Solids, hash, sum_rows};
 use crate::Result;
 use crate::flow::{Case, longest_axis};
 use crate::lbm::Geometry;
@@ -31,7 +29,7 @@ type Shadows = BTreeMap<(u8, usize, usize), u64>;
 impl Census {
     /// Counts in some planes across the last axis. `solids` must have the plane below them too.
     pub fn new(case: &Case, solids: &Solids, planes: Range<usize>) -> Self {
-        let ([nx, ny, _], stream) = (case.cells(), longest_axis(case.stream()));
+        let stream = longest_axis(case.stream());
         let empty = || Self {
             cells: vec![0; case.bodies.len()],
             faces: 0,
@@ -39,21 +37,10 @@ impl Census {
             checksum: 0,
             shadows: Shadows::new(),
         };
-        let per_plane = if case.dimensions() == 3 { ny } else { 1 };
-        let rows = if case.bodies.is_empty() {
-            0..0
-        } else {
-            planes.start * per_plane..planes.end * per_plane
+        let add = |census: &mut Self, row, own: &[u8], other: &mut [u8]| {
+            census.add_row(solids, stream, row, own, other)
         };
-        let count = |(mut census, mut rows): (Self, [Vec<u8>; 2]), row: usize| {
-            census.add_row(solids, stream, [row % ny, row / ny], &mut rows);
-            (census, rows)
-        };
-        let parts = rows
-            .into_par_iter()
-            .with_min_len(1024)
-            .fold(|| (empty(), [vec![0; nx], vec![0; nx]]), count);
-        parts.map(|part| part.0).reduce(empty, Self::merge)
+        sum_rows((case, solids), planes, empty, add, Self::merge)
     }
 
     fn add_row(
@@ -61,13 +48,9 @@ impl Census {
         solids: &Solids,
         stream: usize,
         [y, z]: [usize; 2],
-        [own, other]: &mut [Vec<u8>; 2],
+        own: &[u8],
+        other: &mut [u8],
     ) {
-        own.fill(0);
-        solids.row(y, z, own);
-        if own.iter().fold(0, |any, body| any | body) == 0 {
-            return;
-        }
         // As many faces look up an axis as down it.
         for [y, z] in [[y.wrapping_sub(1), z], [y, z.wrapping_sub(1)]]
             .into_iter()
@@ -90,10 +73,8 @@ impl Census {
             }
             self.cells[usize::from(body) - 1] += run.len() as u64;
             self.faces += 2 * u64::from(xs.len() < own.len());
-            let hash = [xs.start, xs.end, y, z, body.into()].iter().fold(0u64, |hash, &it| {
-                (hash.rotate_left(29) ^ it as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            });
-            self.checksum = self.checksum.wrapping_add(hash.rotate_left(29));
+            let run_hash = hash([xs.start, xs.end, y, z, body.into()].map(|it| it as u64));
+            self.checksum = self.checksum.wrapping_add(run_hash);
             let (row, columns) = [(z, y..y + 1), (z, xs.clone()), (y, xs.clone())][stream].clone();
             for word in columns.start / 64..columns.end.div_ceil(64) {
                 let [first, end] = [columns.start, columns.end]
@@ -108,7 +89,7 @@ impl Census {
         }
     }
 
-    pub fn merge(mut self, other: Self) -> Self {
+    fn merge(mut self, other: Self) -> Self {
         let theirs = other.cells.iter().chain(&other.blocked);
         self.cells
             .iter_mut()

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
-use super::Solids;
+use super::{Solids, sum_rows};
 use crate::Result;
 use crate::flow::{Case, Vector, moved};
 use crate::lbm::Geometry;
@@ -17,7 +15,9 @@ const GAP: f64 = 0.01;
 /// Sums over the dry faces of one body's cells, for each axis: of their outward normals along it, and of
 /// those times twice each coordinate of their middles. Integers add up alike on any number of ranks.
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::flow) struct Dry([[i64; 4]; 3]);
+pub(in crate::flow) struct Dry(Sums);
+
+type Sums = [[i64; 4]; 3];
 
 impl Dry {
     /// Those of each body. This rank counts its `planes` across the last axis, and `solids` must have those
@@ -28,19 +28,12 @@ impl Dry {
         solids: &Solids,
         planes: Range<usize>,
     ) -> Result<Vec<Self>> {
-        let [nx, ny, _] = case.cells();
-        let per_plane = if case.dimensions() == 3 { ny } else { 1 };
-        let none = || vec![Self::default(); case.bodies.len()];
-        let count = |(mut dry, mut rows): (Vec<Self>, [Vec<u8>; 2]), row: usize| {
-            add_row(&mut dry, case, solids, [0, row % ny, row / ny], &mut rows);
-            (dry, rows)
+        let zero = || vec![0; 12 * case.bodies.len()];
+        let add = |sums: &mut Vec<i64>, [y, z]: [usize; 2], own: &[u8], beside: &mut [u8]| {
+            add_row(sums.as_chunks_mut().0.as_chunks_mut().0, case, solids, [0, y, z], own, beside);
         };
-        let rows = (planes.start * per_plane..planes.end * per_plane).into_par_iter();
-        let parts = rows.with_min_len(1024).fold(|| (none(), [vec![0; nx], vec![0; nx]]), count);
-        let numbers =
-            |dry: Vec<Self>| dry.iter().flat_map(|it| it.0).flatten().collect::<Vec<i64>>();
-        let add = |a: Vec<i64>, b: Vec<i64>| a.iter().zip(b).map(|(a, b)| a + b).collect();
-        let mut sums = parts.map(|part| numbers(part.0)).reduce(|| numbers(none()), add);
+        let merge = |a: Vec<i64>, b: Vec<i64>| a.iter().zip(b).map(|(a, b)| a + b).collect();
+        let mut sums = sum_rows((case, solids), planes, zero, add, merge);
         ranks.sum(&mut sums)?;
         Ok(sums.as_chunks().0.as_chunks().0.iter().map(|&sums| Self(sums)).collect())
     }
@@ -62,17 +55,13 @@ impl Dry {
 
 /// `first` is the row's first cell.
 fn add_row(
-    dry: &mut [Dry],
+    dry: &mut [Sums],
     case: &Case,
     solids: &Solids,
     first: [usize; 3],
-    [own, beside]: &mut [Vec<u8>; 2],
+    own: &[u8],
+    beside: &mut [u8],
 ) {
-    own.fill(0);
-    solids.row(first[1], first[2], own);
-    if own.iter().fold(0, |any, body| any | body) == 0 {
-        return;
-    }
     for (axis, sign) in (0..case.dimensions()).flat_map(|axis| [(axis, -1), (axis, 1)]) {
         let cells = case.cells()[axis];
         let is_face = |at: usize| !case.is_periodic(axis) && at.wrapping_add_signed(sign) >= cells;
@@ -101,7 +90,7 @@ fn add_row(
             if outside(body, moved(centre, 1.0, link), link.map(|part| -part)) + theirs <= 1.0 + GAP
             {
                 let [x, y, z] = moved(centre, 0.5, link).map(|at| (2.0 * at) as i64);
-                let sums = dry[usize::from(body) - 1].0[axis].iter_mut().zip([1, x, y, z]);
+                let sums = dry[usize::from(body) - 1][axis].iter_mut().zip([1, x, y, z]);
                 sums.for_each(|(sum, factor)| *sum += sign as i64 * factor);
             }
         }

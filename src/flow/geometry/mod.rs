@@ -13,6 +13,8 @@ mod voxelise;
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 pub(super) use census::Census;
 pub(super) use dry::Dry;
 use mask::Mask;
@@ -155,6 +157,42 @@ impl Solids {
 
 pub(super) fn middle([low, high]: Bounds) -> Vector {
     std::array::from_fn(|axis| low[axis].midpoint(high[axis]))
+}
+
+/// Adds up over the rows with solid cells in some planes across the last axis, on all threads. `add` gets a
+/// row's y and z, its bodies, and room for another row.
+fn sum_rows<T: Send>(
+    (case, solids): (&Case, &Solids),
+    planes: Range<usize>,
+    zero: impl Fn() -> T + Sync + Send,
+    add: impl Fn(&mut T, [usize; 2], &[u8], &mut [u8]) + Sync,
+    merge: impl Fn(T, T) -> T + Sync + Send,
+) -> T {
+    let [nx, ny, _] = case.cells();
+    let per_plane =
+        if case.dimensions() == 3 { ny } else { 1 } * usize::from(!case.bodies.is_empty());
+    let rows =
+        (planes.start * per_plane..planes.end * per_plane).into_par_iter().with_min_len(1024);
+    let parts = rows.fold(
+        || (zero(), vec![0; nx], vec![0; nx]),
+        |(mut sum, mut own, mut other), row| {
+            own.fill(0);
+            solids.row(row % ny, row / ny, &mut own);
+            if own.iter().fold(0, |any, body| any | body) != 0 {
+                add(&mut sum, [row % ny, row / ny], &own, &mut other);
+            }
+            (sum, own, other)
+        },
+    );
+    parts.map(|part| part.0).reduce(&zero, merge)
+}
+
+/// A quick hash of a few numbers. Checkpoints hold sums of it.
+fn hash(numbers: impl IntoIterator<Item = u64>) -> u64 {
+    let mix = |hash: u64, number: u64| {
+        (hash ^ number).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
+    };
+    numbers.into_iter().fold(0, mix)
 }
 
 /// The cells that something within these bounds can make solid.

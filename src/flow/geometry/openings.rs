@@ -6,6 +6,7 @@ use std::f64::consts::PI;
 use rayon::prelude::*;
 
 use super::mesh::{Corner, Mesh, in_cells};
+use super::{hash, middle};
 use crate::flow::{Vector, cross, dot, moved, norm};
 
 /// No flow passes an opening of fewer cells across.
@@ -43,7 +44,7 @@ impl Openings {
             return Self::default();
         }
         let (mut volume, mut area) = (0.0, 0.0);
-        for [a, b, c] in seen_from(mesh, super::middle(mesh.bounds())) {
+        for [a, b, c] in seen_from(mesh, middle(mesh.bounds())) {
             volume += dot(a, cross(b, c)) / 6.0;
             area += norm(cross(moved(b, -1.0, a), moved(c, -1.0, a))) / 2.0;
         }
@@ -67,9 +68,9 @@ impl Rim {
     /// Whether the mesh surrounds its middle in part. That of a crack or of a covered hole is surrounded
     /// wholly or not at all, and a flat sheet's looks different from either side.
     fn gapes(&self, mesh: &Mesh) -> bool {
-        let (middle, step) = (self.moment.map(|it| it / self.length), self.width() / 20.0);
+        let (centre, step) = (self.moment.map(|it| it / self.length), self.width() / 20.0);
         let [near, far] = [-step, step]
-            .map(|step| winding(mesh, moved(middle, step / norm(self.area), self.area)));
+            .map(|step| winding(mesh, moved(centre, step / norm(self.area), self.area)));
         near * far > 0.0 && [near, far].iter().all(|it| (0.05..0.75).contains(&it.abs()))
     }
 }
@@ -83,13 +84,9 @@ fn open_edges(mesh: &Mesh) -> Vec<[Corner; 2]> {
             .filter(|[a, b]| a != b)
     };
     let key = |&[a, b]: &[Corner; 2]| [a.min(b), a.max(b)];
-    let mix = |hash: u64, at: &i32| {
-        (hash.rotate_left(29) ^ u64::from(*at as u32)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-    };
-    // In a closed mesh the hashes cancel, which spares the sort.
-    if edges().map(|edge| key(&edge).as_flattened().iter().fold(1, mix)).reduce(|| 0, |a, b| a ^ b)
-        == 0
-    {
+    let hashes = edges().map(|edge| hash(key(&edge).into_iter().flatten().map(|at| at as u64)));
+    // In a closed mesh those cancel, which spares the sort.
+    if hashes.reduce(|| 0, |a, b| a ^ b) == 0 {
         return Vec::new();
     }
     let mut all: Vec<_> = edges().collect();

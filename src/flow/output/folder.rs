@@ -8,6 +8,7 @@ use super::csv::Csv;
 use super::draw_slice;
 use super::vtk::write_series;
 use crate::flow::case::{Field, MAX_SLICES, Slice};
+use crate::flow::schedule::Schedule;
 use crate::flow::{AXES, Flow, Summary};
 use crate::{Error, Result, file};
 
@@ -110,7 +111,12 @@ pub(in crate::flow) struct Results {
 
 impl Results {
     /// Removes all earlier results, or those after the step from which a run is `resumed`.
-    pub fn open(folder: &Path, flow: &Flow, resumed: Option<u64>) -> Result<Self> {
+    pub fn open(
+        folder: &Path,
+        flow: &Flow,
+        schedule: &Schedule,
+        resumed: Option<u64>,
+    ) -> Result<Self> {
         let case = flow.case();
         let parts = |prefix: &'static str| {
             AXES[..case.dimensions()].iter().map(move |axis| format!("{prefix}{axis}"))
@@ -151,9 +157,13 @@ impl Results {
             fs::remove_file(&path).map_err(|source| Error::Io { path, source })?;
         }
         if let Some(step) = resumed {
-            [&opened.forces, &opened.probes, &opened.totals]
-                .iter()
-                .try_for_each(|table| table.rewind(step))?;
+            let tables = [&opened.forces, &opened.probes, &opened.totals];
+            for (table, cadence) in
+                tables.into_iter().zip([schedule.forces, schedule.probes, schedule.totals])
+            {
+                // A row that is not on schedule was written only because a run ended there.
+                table.rewind(step.saturating_sub((!cadence.is_due(step)).into()))?;
+            }
             opened.list_frames(flow)?;
         }
         Ok(opened)
