@@ -10,6 +10,7 @@ mod faults;
 #[path = "../market/support.rs"]
 #[allow(dead_code, reason = "the tests of the reader use the rest")]
 mod files;
+mod glimpse;
 mod hierarchy;
 mod problems;
 mod product;

@@ -3,6 +3,7 @@
 #![cfg(feature = "krylov")]
 
 mod faults;
+mod glimpse;
 #[path = "../sparse/matrices.rs"]
 mod matrices;
 mod methods;

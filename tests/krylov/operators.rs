@@ -16,14 +16,14 @@ use crate::matrices::{mapped, model, random};
 use crate::support::{attempt, check_report, plain, solve, suited, true_residual};
 
 /// A matrix that does not say so. As a preconditioner it multiplies too.
-struct Opaque<T: Real> {
+pub struct Opaque<T: Real> {
     matrix: Matrix<T>,
     stamp: Option<Stamp>,
     calls: Cell<usize>,
 }
 
 impl<T: Real> Opaque<T> {
-    fn new(device: &Device, csr: &Csr<T>, recordable: bool) -> Result<Self> {
+    pub fn new(device: &Device, csr: &Csr<T>, recordable: bool) -> Result<Self> {
         let matrix = Matrix::with_format(device, csr, Format::Csr)?;
         Ok(Self { matrix, stamp: recordable.then(Stamp::new), calls: Cell::new(0) })
     }

@@ -312,8 +312,7 @@ fn small_solves_across_ranks_on_hip() {
             case.solve(Options { rtol: Some(0.01), ..Options::default() }, amg.hooks())?
                 .converged()
         );
-        kernelsmith::testing::report_profile(device);
-        check_products(ranks, device)
+        check_products(ranks, device).inspect(|()| kernelsmith::testing::report_profile(device))
     };
     if !devices(BackendKind::Hip).is_empty() {
         on_ranks(&[2], |ranks| {

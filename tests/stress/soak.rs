@@ -9,14 +9,15 @@ use kernelsmith::{Device, Result, device_test};
 const THREADS: usize = 8;
 /// The run has this many stages, each on new threads, and the memory is read after each.
 const STAGES: u32 = 20;
-/// What allocators may gain after the first half, in KiB.
-const SLACK: u64 = 4096;
+/// What the second half may gain apart from its two largest steps, in KiB. A leak grows in every stage,
+/// while a pool grows at once, when more threads than ever need it together.
+const SLACK: i64 = 1024;
 
 /// The memory that the process has written, in KiB. The pages of its libraries come and go.
-fn resident() -> u64 {
+fn resident() -> i64 {
     let status = fs::read_to_string("/proc/self/status").expect("this test needs Linux");
     let after = |key: &str| status.split_whitespace().skip_while(|word| *word != key).nth(1);
-    let amount = |key: &str| after(key).unwrap().parse::<u64>().unwrap();
+    let amount = |key: &str| after(key).unwrap().parse::<i64>().unwrap();
     amount("RssAnon:") + amount("RssShmem:") + amount("VmSwap:")
 }
 
@@ -60,9 +61,10 @@ device_test! {
             memory.push(resident());
         }
         println!("{rounds} rounds in {seconds} s; resident KiB: {memory:?}");
-        let (early, late) = memory.split_at(memory.len() / 2);
         assert!(rounds >= THREADS * memory.len(), "too little ran to tell");
-        assert!(late.iter().max().unwrap().saturating_sub(*early.iter().max().unwrap()) <= SLACK);
+        let mut steps = Vec::from_iter(memory[memory.len() / 2..].windows(2).map(|pair| pair[1] - pair[0]));
+        steps.sort_unstable();
+        assert!(steps.iter().rev().skip(2).sum::<i64>() <= SLACK, "{steps:?}");
         Ok(())
     }
 }
