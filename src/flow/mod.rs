@@ -44,7 +44,9 @@ pub use coefficients::{Coefficients, Statistics};
 pub use formula::Formula;
 pub use geometry::{Solids, Triangle, read_stl};
 pub use history::{History, Series};
-pub use output::{Existing, Picture, default_folder};
+#[doc(hidden)]
+pub use output::default_folder;
+pub use output::{Existing, Picture};
 pub use preview::Preview;
 pub use probe::Reading;
 pub use run::{Progress, Run};

@@ -7,7 +7,7 @@
 use std::ffi::c_int;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::{ManuallyDrop, MaybeUninit};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
@@ -17,6 +17,7 @@ use mpi::traits::{AsRaw, Communicator, CommunicatorCollectives, Root, Source};
 use mpi::{Threading, environment, ffi};
 
 use super::{Traffic, Transport};
+use crate::sync::lock;
 use crate::{Error, Result};
 
 const DATA: c_int = 0;
@@ -84,7 +85,7 @@ impl Link {
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     /// The state, if this thread may call MPI now.

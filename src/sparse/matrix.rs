@@ -1,7 +1,7 @@
 //! A sparse matrix on a device.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::csr::{check_lengths, check_pattern, narrow};
 use super::layout::{Kind, Layout, layout_args};
@@ -11,6 +11,7 @@ use super::{Csr, Format, Index, Pattern, Product, Shape, Stamp};
 use crate::kernels::sparse::apply;
 use crate::kernels::sparse::entries::{Load, LoadArgs, Order, Store, StoreArgs};
 use crate::kernels::sparse::values::{Diagonal, DiagonalArgs};
+use crate::sync::lock;
 use crate::vector::Lazy;
 use crate::{Buffer, Device, Element, Error, Readable, Real, Result, View, Writable};
 
@@ -221,8 +222,7 @@ impl<T: Real> Matrix<T> {
     pub fn multiply(&self, x: &dyn Readable<T>, y: &mut dyn Writable<T>) -> Result<()> {
         self.check_vector("the result", y.view(), self.rows())?;
         let load = || Product::new(self, apply::Product::<T>::DEFINITION, &[]);
-        let (mut kept, mut own) =
-            (self.product.lock().unwrap_or_else(PoisonError::into_inner), None);
+        let (mut kept, mut own) = (lock(&self.product), None);
         // A replay takes no lock, so it must not share the sums of long rows.
         let apart = self.layout.plan.ranges.is_some() && self.device().is_recording();
         let product = match if apart { &mut own } else { &mut *kept } {

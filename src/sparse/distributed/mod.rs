@@ -19,6 +19,7 @@ use super::matrix::check_vector;
 use super::{Csr, Format, Index, Matrix};
 use crate::kernels::sparse::border::{PassOver, PassOverArgs, PickArgs};
 use crate::ranks::Ranks;
+use crate::sync::lock;
 use crate::{Buffer, Device, Error, Readable, Real, Result, Writable};
 
 /// One rank's rows of a square matrix. The ranks have consecutive rows in their order, and each has the
@@ -246,7 +247,7 @@ impl<T: Real> DistributedMatrix<T> {
     }
 
     pub(crate) fn border(&self) -> Option<MutexGuard<'_, Border<T>>> {
-        self.rim.as_ref().map(|rim| rim.border.lock().unwrap_or_else(PoisonError::into_inner))
+        self.rim.as_ref().map(|rim| lock(&rim.border))
     }
 }
 

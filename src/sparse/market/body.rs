@@ -11,6 +11,7 @@ use super::{Fault, Layout, Symmetry};
 use crate::Real;
 use crate::pages::reserved;
 use crate::ranks::Ranks;
+use crate::sync::lock;
 
 /// The most triplets that a thread makes room for at a time.
 const LONGEST_LIST: usize = 1 << 22;
@@ -98,9 +99,7 @@ fn parse<T: Real>(
     let skipped = [ranks.rank(), ranks.size() - 1];
     let queue = Queue { source, pieces: Vec::new(), listed: 0, skipped, closed: false, stop: None };
     let queue = Mutex::new(queue);
-    let trade = |done, block: &mut Vec<u8>| {
-        queue.lock().unwrap_or_else(PoisonError::into_inner).trade(header, done, block)
-    };
+    let trade = |done, block: &mut Vec<u8>| lock(&queue).trade(header, done, block);
     let work = |thread| {
         let (mut block, mut lists, mut done) = (Vec::new(), Lists::<T>::new(), None);
         while let Some(number) = trade(done, &mut block) {
