@@ -36,10 +36,10 @@ impl Plan {
 impl Kinds {
     /// Those of the whole grid, so that every rank compiles the kernels that one rank would.
     pub(super) fn of_all(self, ranks: &Ranks) -> Result<Self> {
-        let mut flags = [self.moving, self.open, self.curved, self.slip].map(u8::from);
+        let mut flags = [self.moving, self.open, self.curved].map(u8::from);
         ranks.reduce(&mut flags, u8::max)?;
-        let [moving, open, curved, slip] = flags.map(|flag| flag != 0);
-        Ok(Self { moving, open, curved, slip })
+        let [moving, open, curved] = flags.map(|flag| flag != 0);
+        Ok(Self { moving, open, curved })
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::array::{Array, Untyped, Value};
+use super::features::Features;
 use super::links::Kinds;
 use super::shape::Scheme;
 use super::table::Table;
@@ -249,7 +250,7 @@ impl Case {
 
     fn constant(&self, name: &str, form: usize) -> Result<Constant> {
         let Self { setup, kinds, plan, .. } = self;
-        let shape = &plan.shapes[0];
+        let (shape, features) = (&plan.shapes[0], Features::of(setup, &self.table));
         let real = |value| Ok(Constant::Real(Value::new(setup.storage, value)));
         let count: usize = match (name, plan.tile) {
             ("tau", _) => return real(setup.relaxation_time),
@@ -262,20 +263,24 @@ impl Case {
             ("pitch", _) => shape.extent[0],
             ("incompressible", _) => setup.incompressible.into(),
             ("has_walls", _) => setup.has_walls().into(),
-            ("has_moving", _) => kinds.moving.into(),
-            ("has_open", _) => kinds.open.into(),
+            ("moving_links", _) => features.moving_links as usize,
+            ("open_links", _) => features.open_links as usize,
             ("has_curved", _) => kinds.curved.into(),
-            ("has_slip", _) => kinds.slip.into(),
+            ("slip_links", _) => features.slip_links as usize,
             ("has_force", _) => (setup.acceleration != [0.0; 3]).into(),
-            ("has_sponge", _) => (!setup.sponges.is_empty()).into(),
+            ("sponge_axes", _) => features.sponge_axes as usize,
+            ("ruled_axes", _) => features.ruled_axes as usize,
+            ("faces_vary", _) => features.faces_vary.into(),
             ("has_carrier", _) => setup.has_carrier().into(),
             ("has_avx512", _) => self.device.info().avx512.into(),
             ("steps" | "is_odd", _) => form,
             ("threads", Some(tile)) => tile.threads(),
             ("tile_x", Some(tile)) => tile.width,
             ("rings", Some(tile)) => tile.rings(self.scheme())[0],
-            ("has_inbox", Some(tile)) => tile.inbox.into(),
-            ("has_calm", Some(tile)) => tile.calm_loop.into(),
+            ("has_racks", Some(tile)) => tile.racks.into(),
+            // Shorter passes are rare, so their time to compile counts for more.
+            ("has_smooth", Some(tile)) => (tile.smooth_loop && form == tile.steps).into(),
+            ("copy_length", Some(tile)) => tile.copy_length(self.scheme()),
             ("sets", Some(tile)) => 1 + usize::from(tile.double_buffered),
 
             _ => return Err(Error::Invalid(format!("a simulation has no constant `{name}`"))),

@@ -11,13 +11,12 @@ use super::table::Table;
 use super::{Boundary, Setup, require};
 use crate::{Error, Result};
 
-/// The kinds of rule that a case has. The kernels leave the others out.
+/// The kinds of rule that some cell of a case has.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Kinds {
     pub moving: bool,
     pub open: bool,
     pub curved: bool,
-    pub slip: bool,
 }
 
 impl Kinds {
@@ -25,14 +24,12 @@ impl Kinds {
         self.moving |= rule.is_moving();
         self.open |= rule.open != 0;
         self.curved |= rule.is_curved();
-        self.slip |= rule.slip != 0;
     }
 
     pub fn merge(&mut self, other: Self) {
         self.moving |= other.moving;
         self.open |= other.open;
         self.curved |= other.curved;
-        self.slip |= other.slip;
     }
 }
 
@@ -222,7 +219,7 @@ impl<'a> Window<'a> {
                 let speed: f64 = link.iter().zip(velocity).map(|(&c, u)| f64::from(c) * u).sum();
                 rule.sources[i] =
                     -2.0 * table.sound * table.weights[i] * speed / (2.0 * distance).max(1.0);
-                rule.ramp = rule.ramp.max(*ramp);
+                rule.ramp = rule.ramp.max(*ramp).max(1);
             }
             _ => {}
         }

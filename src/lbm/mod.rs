@@ -22,6 +22,7 @@ mod border;
 mod boundary;
 mod choices;
 mod domain;
+mod features;
 mod geometry;
 mod kernels;
 mod links;
@@ -38,6 +39,7 @@ mod slab;
 mod snapshot;
 mod sums;
 mod table;
+mod terrain;
 mod tile;
 mod tune;
 

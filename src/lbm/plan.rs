@@ -12,6 +12,8 @@ use crate::{BackendKind, Device, DeviceInfo, Error, Result};
 const MAX_SLAB_CELLS: usize = 1 << 31;
 /// The share of the free memory that is left for reading fields, and for the driver.
 const SPARE: u64 = 64;
+/// A packed bed's rules take a seventh of its bytes, and those of one body and an outlet a hundredth.
+const CROWD: u64 = 32;
 
 /// How a [`Setup`] would run on a device.
 #[derive(Clone, Debug)]
@@ -60,7 +62,7 @@ impl Plan {
         let free = memory_for_each(ranks, device, device.free_memory()?)? / SPARE * (SPARE - 1);
         let mut least = [setup.memory_limit.unwrap_or(free)];
         let [available] = ranks.reduce(&mut least, u64::min).map(|()| least)?;
-        let planner = Planner { ranks, device: device.info(), setup, table };
+        let planner = Planner { ranks, device: device.info(), setup, table, crowded: false };
         let patterns = planner.patterns()?;
         let grid_in = |pattern: Pattern, size: [usize; 3], room: u64| {
             // Far beyond any memory, and where sizes could overflow.
@@ -135,6 +137,8 @@ struct Planner<'a> {
     device: &'a DeviceInfo,
     setup: &'a Setup,
     table: &'a Table,
+    /// Whether the rules were found to take more than a [`CROWD`]th of the grid's bytes.
+    crowded: bool,
 }
 
 impl Planner<'_> {
@@ -214,6 +218,17 @@ impl Planner<'_> {
                 buffers.fold([0; 2], |[sum, largest], bytes| [sum + bytes, bytes.max(largest)]);
             ranks.reduce(&mut most, usize::max)?;
             let [sum, largest] = most.map(|bytes| bytes as u64);
+            if !self.crowded && plan.tile.is_some() && CROWD * sum > plan.bytes {
+                let planner = Self { crowded: true, ..*self };
+                let other = planner.plan(plan.pattern, setup.size, plan.slabs() * ranks.size())?;
+                // Halos are as deep as a pass is long, and have rules too.
+                if other.steps_per_pass() != plan.steps_per_pass()
+                    && plan.slabs() * ranks.size() > 1
+                {
+                    return planner.with_rules(other, added);
+                }
+                plan.tile = other.tile;
+            }
             if largest <= self.limit() {
                 *added = sum;
                 return Ok(Plan { bytes: plan.bytes + sum, ..plan });
@@ -227,7 +242,7 @@ impl Planner<'_> {
     fn plan(&self, pattern: Pattern, size: [usize; 3], slabs: usize) -> Result<Plan> {
         let (scheme, grid) = (self.scheme(pattern), self.table.swap(size));
         let fused = pattern == Pattern::Fused;
-        let tile = fused.then(|| Tile::choose(scheme, grid)).transpose()?;
+        let tile = fused.then(|| Tile::choose(scheme, grid, self.crowded)).transpose()?;
         let shapes = self.cut(scheme, grid, tile.map_or(1, |tile| tile.steps), slabs)?;
         let value = pattern.grids() * self.setup.storage.bytes();
         let bytes = |shapes: &[Shape]| {

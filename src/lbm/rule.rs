@@ -18,7 +18,7 @@ pub(super) struct Rule {
     pub slip: u32,
     /// For each of those, the population that arrives times 8, plus the axes along which it moves on.
     pub routes: [u32; MAX_Q],
-    /// The steps until moving walls have their full speed.
+    /// The steps until moving walls have their full speed, or 0 if the cell has none.
     pub ramp: u64,
     /// The density of each open link, beyond that at rest.
     pub densities: [f64; MAX_Q],
@@ -46,7 +46,7 @@ impl Rule {
     }
 
     pub fn is_moving(&self) -> bool {
-        self.sources.iter().any(|&source| source != 0.0)
+        self.ramp > 0 || self.sources.iter().any(|&source| source != 0.0)
     }
 
     pub fn is_curved(&self) -> bool {
@@ -65,7 +65,8 @@ impl Rule {
 
     /// Its integers and its numbers, with densities in the kernels' `unit`.
     pub fn encode(&self, table: &Table, unit: f64) -> (Vec<u32>, Vec<f64>) {
-        let kinds = u32::from(self.is_moving()) | u32::from(self.is_curved()) << 1;
+        let kinds = [self.is_moving(), self.open != 0, self.slip != 0, self.is_curved()];
+        let kinds = kinds.iter().rev().fold(0, |bits, &kind| bits << 1 | u32::from(kind));
         let integers =
             [&[self.cut, self.open, self.slip, kinds], &self.routes[..table.q()]].concat();
         let mut numbers = vec![1.0 / self.ramp.max(1) as f64, unit * self.target, self.settling];

@@ -8,102 +8,88 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Tile;
-use super::rule::RULED;
-use super::shape::Shape;
+use super::features::Features;
+use super::shape::{Scheme, Shape};
+use super::terrain::{PLANE, Plane, Terrain};
+use super::{Storage, Tile};
 
-/// The cells of a row that share one entry of a [`Terrain`].
-const RUN: usize = 8;
-/// The time of a plane of a tile without boundaries.
-const PLANE: usize = 100;
-/// What a row adds to that if every row has such cells: none; cut links; a rule at either end; one between.
-const SURCHARGE: [usize; 4] = [0, 20, 40, 100];
-/// What any boundary adds.
-const ALERT: usize = 20;
+/// The runs of smooth planes that a task names.
+const LEGS: usize = 2;
 
 /// The tiles along x that start one after another before those of the next row. A tile finds its rings
 /// in the cache only if its neighbours run at the same time.
 const STRIP: usize = 8;
 
-/// Where a slab has boundaries, coarsely.
-#[derive(Default)]
-pub(super) struct Terrain {
-    /// For each run of cells, the index of its highest [`SURCHARGE`]. Empty if the case has no walls.
-    runs: Vec<u8>,
-}
-
-impl Terrain {
-    /// Adds the words of the next rows, each of `nx` cells.
-    pub fn extend(&mut self, words: &[u32], nx: usize) {
-        let (start, runs) = (self.runs.len(), nx.div_ceil(RUN));
-        self.runs.resize(start + words.len() / nx * runs, 0);
-        self.runs[start..].par_chunks_mut(runs).zip(words.par_chunks(nx)).for_each(
-            |(runs, row)| {
-                let last = runs.len() - 1;
-                for (index, (run, words)) in runs.iter_mut().zip(row.chunks(RUN)).enumerate() {
-                    *run = match words.iter().fold(0, |all, word| all | word) {
-                        0 => 0,
-                        all if all & RULED == 0 => 1,
-                        _ if index == 0 || index == last => 2,
-                        _ => 3,
-                    };
-                }
-            },
-        );
-    }
-
-    /// The time that a tile takes for each layer of the slab. Its rings count.
-    fn times(&self, shape: &Shape, corner: [isize; 2], tile: &Tile) -> Vec<usize> {
-        if self.runs.is_empty() {
-            return vec![PLANE; shape.size[2]];
-        }
-        let covered = |axis: usize, len: usize| {
-            (0..len as isize).filter_map(move |offset| shape.wrapped(axis, corner[axis] + offset))
-        };
-        let mut runs: Vec<usize> = covered(0, tile.width).map(|x| x / RUN).collect();
-        runs.dedup();
-        let rows: Vec<usize> = covered(1, tile.height).collect();
-        let row_length = shape.size[0].div_ceil(RUN);
-        let time = |layer: &[u8]| {
-            let class = |y: &usize| runs.iter().map(|run| layer[y * row_length + run]).max();
-            let sum: usize =
-                rows.iter().filter_map(class).map(|it| SURCHARGE[usize::from(it)]).sum();
-            PLANE + if sum == 0 { 0 } else { ALERT + sum / tile.height }
-        };
-        self.runs.chunks(row_length * shape.size[1]).map(time).collect()
-    }
-}
-
 /// One group's work, as `kernel/fused.hbs` reads it.
-pub(super) type Task = [i32; 6];
+pub(super) type Task = [i32; 4 + 2 * LEGS];
 
 /// A tile's way through the slab.
 struct Column {
     /// The first cell that it writes along x and y.
     corner: [usize; 2],
-    times: Vec<usize>,
+    planes: Vec<Plane>,
+}
+
+impl Column {
+    fn time(&self, layers: Range<usize>) -> usize {
+        self.planes[layers].iter().map(|plane| plane.time).sum()
+    }
 }
 
 /// Plans passes of one tile over a slab.
 pub(super) struct Scheduler<'a> {
-    pub shape: &'a Shape,
-    pub terrain: &'a Terrain,
-    pub tile: Tile,
+    shape: &'a Shape,
+    terrain: &'a Terrain,
+    tile: Tile,
     /// The rings around the columns that a tile writes, along each axis.
-    pub rings: [usize; 3],
+    rings: [usize; 3],
     /// The groups that the device runs at once.
-    pub slots: usize,
+    slots: usize,
+    /// The most layers of a piece, unless the tile has a depth.
+    most_depth: usize,
+    /// What a face with rules adds to the time of a smooth plane.
+    face: usize,
+    walls: bool,
 }
 
-impl Scheduler<'_> {
+impl<'a> Scheduler<'a> {
+    pub fn new(scheme: Scheme<'_>, shape: &'a Shape, terrain: &'a Terrain, tile: Tile) -> Self {
+        // Neighbours drift apart as they march, and then fetch their rings from memory and not from the cache.
+        // Where memory is the limit, that costs more than short pieces do, or pieces of unequal times.
+        let light = scheme.table.planar || scheme.moments || scheme.setup.storage == Storage::F16;
+        let most_depth = match tile.steps {
+            _ if light => usize::MAX,
+            ..=3 => 32,
+            _ => 96,
+        };
+        let features = Features::of(scheme.setup, scheme.table);
+        let face = 20 * usize::from(light && features.faces_vary)
+            + 40 * usize::from(features.slip_links != 0);
+        let (rings, slots, walls) =
+            (tile.rings(scheme), tile.slots(scheme), scheme.setup.has_walls());
+        Self { shape, terrain, tile, rings, slots, most_depth, face, walls }
+    }
+
     /// The tasks that write `layers`, in the order in which they should start.
     pub fn tasks(&self, layers: Range<usize>) -> Vec<Task> {
         let columns = self.columns();
         let depth = self.tile.depth.unwrap_or_else(|| self.best_depth(&columns, &layers));
-        let pieces = pieces(&columns, &layers, depth);
+        let mut pieces = pieces(&columns, &layers, depth);
+        if self.walls && self.tile.depth.is_none() && pieces.len() > self.slots {
+            // Times are then only estimates. Halving the last pieces keeps the groups from ending far apart.
+            let last = pieces.split_off(pieces.len() - self.slots);
+            for second in [false, true] {
+                let halves = last.iter().map(|(column, it)| {
+                    let middle = it.start.midpoint(it.end);
+                    (*column, if second { middle..it.end } else { it.start..middle })
+                });
+                pieces.extend(halves.filter(|it| !it.1.is_empty()));
+            }
+        }
         let task = |(column, layers): &(&Column, Range<usize>)| {
-            let ([x, y], calm) = (column.corner, self.calm_planes(column, layers));
-            [x, y, layers.start, layers.len(), calm.start, calm.end].map(|number| number as i32)
+            let ([x, y], [first, second]) = (column.corner, self.smooth_planes(column, layers));
+            [x, y, layers.start, layers.len(), first.start, first.end, second.start, second.end]
+                .map(|number| number as i32)
         };
         pieces.par_iter().map(task).collect()
     }
@@ -118,7 +104,7 @@ impl Scheduler<'_> {
         let corners: Vec<[usize; 2]> = across.chunks(STRIP).flat_map(strip).collect();
         let column = |corner: [usize; 2]| {
             let outer = [0, 1].map(|axis| corner[axis] as isize - self.rings[axis] as isize);
-            Column { corner, times: self.terrain.times(self.shape, outer, &self.tile) }
+            Column { corner, planes: self.terrain.planes(self.shape, outer, &self.tile, self.face) }
         };
         corners.into_par_iter().map(column).collect()
     }
@@ -130,39 +116,40 @@ impl Scheduler<'_> {
         let duration = |&depth: &usize| {
             let mut ends = BinaryHeap::from(vec![Reverse(0); self.slots]);
             for (column, layers) in pieces(columns, layers, depth) {
-                let time: usize = column.times[layers].iter().sum();
+                let time = column.time(layers);
                 ends.peek_mut().into_iter().for_each(|mut end| end.0 += start + time);
             }
             // Long pieces suffer more from wrong estimates, and drift away from their neighbours,
             // whose rings they should find in the cache.
-            let risk = PLANE * depth / if self.terrain.runs.is_empty() { 20 } else { 4 };
+            let risk = PLANE * depth / if self.walls { 4 } else { 20 };
             ends.into_iter().map(|end| end.0 + risk).max()
         };
-        let cuts = std::iter::successors(Some(1), |cuts| Some(cuts + 1 + cuts / 32));
+        let least = layers.len().div_ceil(self.most_depth).max(1);
+        let cuts = std::iter::successors(Some(least), |cuts| Some(cuts + 1 + cuts / 32));
         // More pieces than this cannot balance the slots any better.
-        let most = layers.len().min(1 + 24 * self.slots / columns.len() + layers.len() / 128);
+        let most = layers.len().min(least + 24 * self.slots / columns.len() + layers.len() / 128);
         let depths: Vec<usize> =
             cuts.take_while(|&cuts| cuts <= most).map(|cuts| layers.len().div_ceil(cuts)).collect();
         depths.into_par_iter().min_by_key(duration).unwrap_or(1)
     }
 
-    /// The longest run of a group's planes in which no stage meets a boundary, nor loads one. They are
-    /// counted from the first ring before `layers`.
-    fn calm_planes(&self, column: &Column, layers: &Range<usize>) -> Range<usize> {
+    /// The longest runs of a group's planes in which every stage finds a smooth one. They
+    /// are counted from the first ring before `layers`.
+    fn smooth_planes(&self, column: &Column, layers: &Range<usize>) -> [Range<usize>; LEGS] {
         let (ring, planes) = (self.rings[2], layers.len() + 2 * self.rings[2]);
-        let is_clear = |plane: usize| {
+        let is_smooth = |plane: usize| {
             let layer = self.shape.wrapped(2, (layers.start + plane) as isize - ring as isize);
-            plane == planes || layer.is_some_and(|layer| column.times[layer] == PLANE)
+            layer.is_some_and(|layer| column.planes[layer].smooth)
         };
-        let (mut best, mut from) = (0..0, 0);
-        for ahead in 0..=planes {
-            if !is_clear(ahead) {
-                from = ahead + ring + 1;
-            } else if ahead > from + best.len() {
-                best = from..ahead;
-            }
+        let (mut runs, mut from) = (vec![0..0; LEGS], 0);
+        for rough in (0..planes).filter(|&plane| !is_smooth(plane)) {
+            runs.push(from.min(rough)..rough);
+            from = rough + ring + 1;
         }
-        best
+        runs.push(from.min(planes)..planes);
+        runs.sort_by_key(|run| Reverse(run.len()));
+        runs[..LEGS].sort_by_key(|run| run.start);
+        std::array::from_fn(|leg| runs[leg].clone())
     }
 }
 
@@ -175,12 +162,12 @@ fn pieces<'a>(
 ) -> Vec<(&'a Column, Range<usize>)> {
     let mut pieces = Vec::new();
     for column in columns {
-        let total: usize = column.times[layers.clone()].iter().sum();
+        let total = column.time(layers.clone());
         let count =
             ((total + PLANE * depth / 2) / (PLANE * depth)).max(layers.len().div_ceil(depth));
         let (mut start, mut sum, mut done) = (layers.start, 0, 0);
         for layer in layers.clone() {
-            sum += column.times[layer];
+            sum += column.planes[layer].time;
             if sum * count >= (done + 1) * total {
                 pieces.push((column, start..layer + 1));
                 (start, done) = (layer + 1, sum * count / total);

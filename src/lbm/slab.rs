@@ -123,9 +123,7 @@ impl Slab {
         if let Some(tile) = case.plan.tile
             && let Entry::Vacant(entry) = self.tasks.entry((tile, layers.clone()))
         {
-            let (rings, slots) = (tile.rings(case.scheme()), tile.slots(case.scheme()));
-            let scheduler =
-                Scheduler { shape: &self.shape, terrain: &self.domain.terrain, tile, rings, slots };
+            let scheduler = Scheduler::new(case.scheme(), &self.shape, &self.domain.terrain, tile);
             entry.insert(case.device.upload(scheduler.tasks(layers.clone()).as_flattened())?);
         }
         let phases = if case.sweeps() { steps } else { 1 };

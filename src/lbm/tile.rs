@@ -1,5 +1,6 @@
 //! The fused pattern's tiles.
 
+use super::features::Features;
 use super::shape::Scheme;
 use super::{Storage, require};
 use crate::{Error, Result};
@@ -25,10 +26,10 @@ pub struct Tile {
     pub depth: Option<usize>,
     /// Whether to spend twice the local memory on half the barriers.
     pub double_buffered: bool,
-    /// Whether to load cells near boundaries through local memory, which is faster on NVIDIA's GPUs.
-    pub inbox: bool,
-    /// Whether planes far from boundaries get a loop of their own, which takes longer to compile.
-    pub calm_loop: bool,
+    /// Whether rising populations wait for their plane in local memory, which frees registers.
+    pub racks: bool,
+    /// Whether planes far from bodies get a loop of their own, which takes longer to compile.
+    pub smooth_loop: bool,
 }
 
 impl Tile {
@@ -42,20 +43,31 @@ impl Tile {
         [rings, if scheme.table.planar { 0 } else { rings }, rings]
     }
 
-    /// The `real`s of its local memory: see `tile.hbs` and `march.hbs`.
+    /// The `real`s of its local memory: see `tile.hbs` and `faces.hbs`.
     pub(super) fn room(&self, scheme: Scheme<'_>) -> usize {
-        let storage = scheme.setup.storage;
+        let (table, exchanges) = (scheme.table, self.rings(scheme)[0]);
+        let steep = table.velocities.iter().filter(|c| c[..2] != [0; 2] && c[2] != 0).count();
+        let racked = if self.racks && exchanges > 1 { steep } else { 0 };
         let sets = 1 + usize::from(self.double_buffered);
-        // A cell, and a packet's room for its word.
-        let cell = ((scheme.fields() + 2) * storage.bytes()).div_ceil(storage.real().bytes());
-        sets * scheme.table.lateral() * self.threads()
-            + usize::from(self.inbox) * cell * self.threads()
+        let axes = Features::of(scheme.setup, table).ruled_axes as usize;
+        let copies = 2 * ((axes & 1) * self.height + (axes >> 1) * self.width);
+        (sets * (table.lateral() - racked) + 2 * exchanges * racked) * self.threads()
+            + usize::from(self.smooth_loop) * copies * self.copy_length(scheme)
+    }
+
+    /// The `real`s of a column's copy of its rule. An odd number keeps the copies in different banks.
+    pub(super) fn copy_length(&self, scheme: Scheme<'_>) -> usize {
+        let (features, stages) =
+            (Features::of(scheme.setup, scheme.table), self.rings(scheme)[0] + 1);
+        let entries = if features.faces_vary { stages + 1 } else { 1 };
+        let integers = 4 + if features.slip_links == 0 { 0 } else { scheme.table.q() };
+        (3 + stages + entries * (1 + features.moving_links.count_ones() as usize) + integers) | 1
     }
 
     /// About how many groups the device runs at once.
     pub(super) fn slots(&self, scheme: Scheme<'_>) -> usize {
         let planar = scheme.table.planar && scheme.setup.storage != Storage::F64;
-        let capacity = Self::usual(scheme).threads() << usize::from(planar);
+        let capacity = Self::usual(scheme, false).threads() << usize::from(planar);
         scheme.device.compute_units.max(1) * (capacity / self.threads()).max(1)
     }
 
@@ -64,16 +76,17 @@ impl Tile {
         let size = scheme.setup.size;
         size.iter().fold(1usize, |cells, &side| cells.saturating_mul(side))
             >= LEAST_CELLS << usize::from(scheme.table.planar)
-            && Self::choose(scheme, scheme.table.swap(size)).is_ok()
+            && Self::choose(scheme, scheme.table.swap(size), false).is_ok()
     }
 
-    /// The setup's tile, or the usual one as far as the device and the grid allow.
-    pub(super) fn choose(scheme: Scheme<'_>, grid: [usize; 3]) -> Result<Self> {
+    /// The setup's tile, or the usual one as far as the device and the grid allow. A grid is `crowded`
+    /// if many of its cells have rules.
+    pub(super) fn choose(scheme: Scheme<'_>, grid: [usize; 3], crowded: bool) -> Result<Self> {
         if let Some(tile) = scheme.setup.tile {
             tile.check(scheme)?;
             return Ok(tile);
         }
-        let usual = Self::usual(scheme);
+        let usual = Self::usual(scheme, crowded);
         let narrow =
             Self { steps: usual.steps.min(2), width: 16, height: usual.height.min(16), ..usual };
         let too_small =
@@ -83,7 +96,7 @@ impl Tile {
 
     /// Other tiles with as many steps, the most promising first.
     pub(super) fn alternatives(self, scheme: Scheme<'_>, grid: [usize; 3]) -> Vec<Self> {
-        let (threads, rings) = (Self::usual(scheme).threads(), 2 * self.rings(scheme)[0]);
+        let (threads, rings) = (Self::usual(scheme, false).threads(), 2 * self.rings(scheme)[0]);
         let shapes = [threads, threads * 4 / 5, threads * 5 / 4, threads / 2].into_iter().flat_map(
             |threads| {
                 let widths = [32 + rings, 32, 16 + rings, 64 + rings];
@@ -103,39 +116,43 @@ impl Tile {
 
     /// What measured best on an H100. Each fills a multiprocessor's 65,536 registers, as they are on
     /// the GPUs of the last decade.
-    fn usual(scheme: Scheme<'_>) -> Self {
+    fn usual(scheme: Scheme<'_>, crowded: bool) -> Self {
         let Scheme { setup, table, moments, device, .. } = scheme;
-        let (walls, lookups) =
-            (setup.has_walls(), !setup.sponges.is_empty() || setup.has_carrier());
-        let plain =
-            !(walls || lookups) && setup.acceleration == [0.0; 3] && setup.smagorinsky == 0.0;
-        let roomy = device.local_memory >= 96 << 10;
+        let (walls, roomy) = (setup.has_walls(), device.local_memory >= 96 << 10);
+        let features = Features::of(setup, table);
+        let light =
+            setup.acceleration == [0.0; 3] && setup.smagorinsky == 0.0 && !setup.has_carrier();
+        let plain = light && !walls && setup.sponges.is_empty();
+        // Racks make up for the registers that boundaries take, unless those are everywhere.
+        let racks = walls && roomy && !crowded;
+        let ample = plain || light && racks;
+        let bare = plain || ample && setup.geometry.is_none() && features.open_links == 0;
         let (steps, width, height) = match (table.q(), setup.storage, moments) {
             (_, Storage::F64, _) if table.planar => (if moments || !plain { 4 } else { 8 }, 256, 1),
             _ if table.planar => (6, 256, 1),
             (..=9, Storage::F16 | Storage::F32, _) if plain => (4, 38, 26),
             (..=9, ..) => (3, 36, 14),
             (..=19, Storage::F64, _) => (2, 34, 11),
-            (..=19, Storage::F32, false) if plain && roomy => (4, 38, 13),
+            (..=19, Storage::F32, false) if ample && roomy => (4, 38, 13),
             (..=19, _, false) => (3, 36, 14),
-            (..=19, Storage::F32, true) if plain => (3, 32, 20),
+            (..=19, Storage::F32, true) if ample => (3, 32, 20),
             (..=19, Storage::F32, true) => (3, 32, 16),
-            (..=19, Storage::F16, true) if plain => (2, 36, 24),
+            (..=19, Storage::F16, true) if bare => (2, 36, 24),
+            (..=19, Storage::F16, true) if ample => (2, 36, 20),
             (..=19, _, true) => (2, 36, 17),
             (_, Storage::F64, false) => (2, 34, 7),
             (_, Storage::F64, true) => (2, 20, 12),
             (_, _, false) => (3, 36, 10),
             (_, _, true) => (2, 36, 14),
         };
-        let inbox = roomy && (walls || lookups) && (moments || setup.storage != Storage::F16);
         Self {
             steps,
             width,
             height,
             depth: None,
             double_buffered: true,
-            inbox,
-            calm_loop: device.gpu,
+            racks,
+            smooth_loop: device.gpu && !crowded,
         }
     }
 
@@ -145,12 +162,12 @@ impl Tile {
         let width = self.width.min(grid[0] + across);
         let most = if scheme.table.planar { 1 } else { self.threads() / width };
         let frugal = |height| {
-            let options = [(true, self.inbox), (true, false), (false, false)];
-            options.map(|(double_buffered, inbox)| Self {
+            let options = [(true, self.racks), (true, false), (false, false)];
+            options.map(|(double_buffered, racks)| Self {
                 width,
                 height,
                 double_buffered,
-                inbox,
+                racks,
                 ..self
             })
         };

@@ -1,9 +1,11 @@
 //! Every variant against the serial reference.
 
+use std::sync::Arc;
+
 use kernelsmith::lbm::Collision::{Bgk, Regularized, Trt};
 use kernelsmith::lbm::Lattice::{D2Q9, D3Q7, D3Q19, D3Q27};
 use kernelsmith::lbm::Storage::{F16, F32, F64};
-use kernelsmith::lbm::{Collision, Lattice, Pattern, Storage, Tile};
+use kernelsmith::lbm::{Collision, Lattice, Pattern, Sponge, Storage, Surface, Tile};
 use kernelsmith::{Device, Result, device_test};
 
 use crate::cases::Flow::{Cavity, Periodic, Tunnel};
@@ -73,15 +75,28 @@ device_test! {
         check(device, &setup, &expected(&setup))
     }
 
-    fn planes_far_from_boundaries_take_their_own_loop(
+    fn planes_far_from_bodies_take_their_own_loop(
         device: &Device,
-        #[values((Bgk, true), (Regularized, false))] variant: (Collision, bool),
+        #[values(
+            (D3Q19, Regularized, F32, Tunnel, true),
+            (D3Q19, Bgk, F32, Cavity, false),
+            (D2Q9, Bgk, F64, Tunnel, true),
+            (D2Q9, Regularized, F16, Tunnel, false),
+            (D3Q7, Trt, F32, Cavity, true),
+        )]
+        variant: (Lattice, Collision, Storage, Flow, bool),
     ) -> Result<()> {
-        let (collision, sponge) = variant;
-        let mut setup = Tunnel.setup(D2Q9, collision, F32);
-        setup.sponges.truncate(sponge.into());
+        let (lattice, collision, storage, flow, roomy) = variant;
+        let mut setup = flow.setup(lattice, collision, storage);
+        // One body halfway along the last axis, so that a group leaves that loop and comes back to it.
+        let last = if lattice == D2Q9 { 1 } else { 2 };
+        (setup.size[0], setup.size[last]) = (19, 31);
+        let ball = move |at: [f64; 3]| (at[0] - 9.4).hypot(at[last] - 15.2).hypot(at[3 - last] - 0.7) < 1.6;
+        setup.geometry = Some(Arc::new(Surface(ball)));
+        setup.sponges.extend(roomy.then_some(Sponge { axis: last, side: 0, width: 9.0, strength: 0.2 }));
         setup.pattern = Some(Pattern::Fused);
-        setup.tile = Some(Tile { depth: None, calm_loop: true, ..small_tile(D2Q9, 2, true) });
+        let steps = if collision == Regularized { 2 } else { 3 };
+        setup.tile = Some(Tile { depth: Some(31), smooth_loop: true, ..small_tile(lattice, steps, roomy) });
         check(device, &setup, &expected(&setup))
     }
 

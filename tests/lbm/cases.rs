@@ -105,8 +105,8 @@ pub fn small_tile(lattice: Lattice, steps: usize, double_buffered: bool) -> Tile
         height,
         depth: Some(5),
         double_buffered,
-        inbox: double_buffered,
-        calm_loop: false,
+        racks: double_buffered,
+        smooth_loop: false,
     }
 }
 
