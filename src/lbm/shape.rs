@@ -90,7 +90,7 @@ impl Shape {
             extent[0] =
                 [CPU_LINE, SECTOR].map(aligned).into_iter().find(cheap).unwrap_or(size[0] + 2);
         } else if in_rows {
-            pad(scheme, &mut extent, size[1]);
+            extent[0] = padded(scheme, extent[0]);
         }
 
         let ([x, y, z], fields) = (extent, scheme.fields());
@@ -99,10 +99,7 @@ impl Shape {
         // elements in 32 bits.
         let interleaved = match pattern {
             Pattern::Fused => true,
-            Pattern::Sss => false,
-            Pattern::Ab | Pattern::Aa => {
-                in_rows && !on_host && fields * x * y * z <= u32::MAX as usize
-            }
+            _ => in_rows && !on_host && fields * x * y * z <= u32::MAX as usize,
         };
         let stride = match (interleaved, setup.order) {
             (true, _) => [1 + usize::from(moments), fields * x, y * fields * x],
@@ -114,7 +111,7 @@ impl Shape {
         let reach = reach + usize::from(on_host) * (stride[0] + CPU_LINE / 2);
         let margin = reach.next_multiple_of(LINE);
         let (spacing, len) = match (interleaved, setup.layout) {
-            (true, _) => (x, fields * x * y * z),
+            (true, _) => (x, fields * x * y * z + 2 * margin),
             (_, Layout::Aos) => (1, fields * x * y * z + 2 * margin),
             (_, Layout::Soa) => {
                 // An odd number of lines keeps the arrays out of each other's cache sets.
@@ -231,22 +228,13 @@ impl Shape {
     }
 }
 
-/// Lengthens the rows of a structure of arrays, or adds some, so that a GPU's accesses are aligned.
-fn pad(scheme: Scheme<'_>, [pitch, rows, _]: &mut [usize; 3], ny: usize) {
-    let [sector, line] = [SECTOR, CACHE_LINE].map(|bytes| bytes / scheme.setup.storage.bytes());
-    let lines = pitch.next_multiple_of(line);
-    match scheme.pattern {
-        // A ghost cell in a line of its own is dear. So short rows follow without a gap, and only layers align.
-        Pattern::Sss if scheme.device.gpu && *pitch < 64 * line => {
-            let spare = (*rows - ny..=ny / 8).find(|spare| (spare * *pitch).is_multiple_of(line));
-            *rows = spare.map_or(*rows, |spare| ny + spare);
-        }
-        // The patterns that are chosen for their memory stay as small as they can.
-        pattern if pattern != Pattern::Aa && !scheme.moments && 8 * lines <= 9 * *pitch => {
-            *pitch = lines
-        }
-        _ => *pitch = pitch.next_multiple_of(sector),
-    }
+/// The length of a row of a structure of arrays at which a GPU's accesses are aligned.
+fn padded(scheme: Scheme<'_>, pitch: usize) -> usize {
+    let [sectors, lines] = [SECTOR, CACHE_LINE]
+        .map(|bytes| pitch.next_multiple_of(bytes / scheme.setup.storage.bytes()));
+    // The patterns that are chosen for their memory stay as small as they can.
+    let frugal = scheme.pattern == Pattern::Aa || scheme.moments;
+    if frugal || 8 * lines > 9 * pitch { sectors } else { lines }
 }
 
 fn header(

@@ -100,7 +100,7 @@ device_test! {
         check(device, &setup, &expected(&setup))
     }
 
-    fn a_tile_wider_than_a_warp_beside_a_ghost_column_in_its_own_sector(device: &Device) -> Result<()> {
+    fn a_tile_wider_than_a_warp(device: &Device) -> Result<()> {
         let mut setup = Cavity.setup(D3Q7, Bgk, F32);
         (setup.size, setup.pattern) = ([72, 4, 3], Some(Pattern::Fused));
         setup.tile = Some(Tile { width: 34, height: 4, ..small_tile(D3Q7, 2, true) });
