@@ -4,8 +4,6 @@ use std::fmt::Debug;
 use std::ops::Range;
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
-
 use super::case::{Face, FaceKind, Side};
 use super::choices::Pace;
 use super::geometry::{Census, Dry, Solids, middle};
@@ -41,14 +39,14 @@ impl Model {
     /// must not be blamed for that.
     pub fn new(ranks: &Ranks, device: &Device, case: &Case, pace: Option<Pace>) -> Result<Self> {
         case.check()?;
-        refuse_unlike(ranks, "case", &Case { source: Default::default(), ..case.clone() })?;
+        refuse_unlike(ranks, "cases", &Case { source: Default::default(), ..case.clone() })?;
         refuse_oversized(ranks, device, case)?;
         let case = &with_open_stream(case);
         let (own, planes) = (share(ranks, case), case.cells()[case.dimensions() - 1]);
         let reach = if ranks.size() == 1 { 0 } else { Plan::REACH };
         let first = own.start + reach * (planes - 1);
         let solids = Solids::in_planes(device, case, first..first + own.len() + 2 * reach)?;
-        refuse_unlike(ranks, "mesh", &solids.checksums)?;
+        refuse_unlike(ranks, "meshes", &solids.checksums)?;
         let census = Census::new(case, &solids, own.clone()).of_all(ranks)?;
         if let Some(index) = census.cells.iter().position(|&cells| cells == 0) {
             let problem = format!("\"{}\" covers no cell of the domain", case.bodies[index].name);
@@ -268,15 +266,9 @@ pub(super) fn share(ranks: &Ranks, case: &Case) -> Range<usize> {
 }
 
 /// Each rank reads the files for itself, and one may have found a stale copy.
-fn refuse_unlike(ranks: &Ranks, what: &str, content: &dyn Debug) -> Result<()> {
-    if ranks.size() == 1 {
-        return Ok(());
-    }
-    let own = Sha256::digest(format!("{content:?}"));
-    match ranks.broadcast(own.to_vec())? == own[..] {
-        true => Ok(()),
-        false => Err(Error::Invalid(format!("this rank has another {what} than rank 0"))),
-    }
+fn refuse_unlike(ranks: &Ranks, things: &str, content: &dyn Debug) -> Result<()> {
+    let checksum = crc32fast::hash(format!("{content:?}").as_bytes());
+    ranks.check_alike(things, format_args!("the checksum {checksum:08x}"))
 }
 
 /// Refuses a grid that cannot fit, before any time is spent on its bodies.

@@ -88,6 +88,20 @@ impl<'a> Window<'a> {
         &self.bodies[(plane * ny + wrap(y, dy, ny)) * nx..][..nx]
     }
 
+    /// Whether cells at this place along an axis lie beside a face that is not periodic.
+    fn is_at_face(&self, axis: usize, at: usize) -> bool {
+        (at == 0 || at + 1 == self.grid[axis]) && self.faces[axis][0].rank() > 0
+    }
+
+    /// The face that a link crosses along each axis, unless that is periodic.
+    fn crossed(&self, cell: [usize; 3], link: [i32; 3]) -> [Option<&'a Boundary>; 3] {
+        std::array::from_fn(|axis| {
+            let leaves = cell[axis].wrapping_add_signed(link[axis] as isize) >= self.grid[axis];
+            let face = &self.faces[axis][usize::from(link[axis] > 0)];
+            (leaves && face.rank() > 0).then_some(face)
+        })
+    }
+
     /// Fills the words of one of the slab's rows, but for the numbers of their rules.
     pub fn classify(&self, row: usize, words: &mut [u32]) -> Result<Row> {
         let [nx, ny, nz] = self.grid;
@@ -98,12 +112,10 @@ impl<'a> Window<'a> {
             let bodies = self.row(y, layer, offset % 3 - 1, offset / 3 - 1);
             near.iter_mut().zip(bodies).for_each(|(near, body)| *near |= body);
         }
-        let at_face = |axis: usize, at: usize| {
-            (at == 0 || at + 1 == self.grid[axis]) && self.faces[axis][0].rank() > 0
-        };
-        let (whole_row, own) = (at_face(1, y) || at_face(2, z), self.row(y, layer, 0, 0));
+        let (whole_row, own) =
+            (self.is_at_face(1, y) || self.is_at_face(2, z), self.row(y, layer, 0, 0));
         let mut found = Row::default();
-        if !whole_row && !at_face(0, 0) && near.iter().all(|&body| body == 0) {
+        if !whole_row && !self.is_at_face(0, 0) && near.iter().all(|&body| body == 0) {
             return Ok(found);
         }
         for (x, word) in words.iter_mut().enumerate() {
@@ -129,14 +141,13 @@ impl<'a> Window<'a> {
     ) -> Result<Rule> {
         let (mut rule, earlier) = (Rule::default(), contacts.len());
         let measured = self.setup.measure_forces && self.shape.inner().contains(&layer);
+        let is_inner = (0..3).all(|axis| !self.is_at_face(axis, cell[axis]));
+        let mut is_settled = false;
         for (i, &c) in self.table.velocities.iter().enumerate().skip(1) {
-            let crossed: [Option<&Boundary>; 3] = std::array::from_fn(|axis| {
-                let leaves = cell[axis].wrapping_add_signed(c[axis] as isize) >= self.grid[axis];
-                let face = &self.faces[axis][usize::from(c[axis] > 0)];
-                (leaves && face.rank() > 0).then_some(face)
-            });
+            let crossed = if is_inner { [None; 3] } else { self.crossed(cell, c) };
             let faces = (0..3).rev().filter_map(|axis| Some((axis, crossed[axis]?)));
-            if let Some((axis, face)) = faces.max_by_key(|(_, face)| face.rank())
+            if !is_inner
+                && let Some((axis, face)) = faces.max_by_key(|(_, face)| face.rank())
                 && !matches!(face, Boundary::Slip)
             {
                 self.cut(&mut rule, cell, i, face, 0.5)?;
@@ -158,9 +169,10 @@ impl<'a> Window<'a> {
             let body =
                 self.row(cell[1], layer, kept[1], kept[2])[wrap(cell[0], kept[0], self.grid[0])];
             if body != 0 {
-                let is_wanted = kept == c && !(self.counting && rule.is_curved());
-                let distance = if is_wanted { self.distance(body, cell, c)? } else { 0.5 };
+                let distance =
+                    if kept == c && !is_settled { self.distance(body, cell, c)? } else { 0.5 };
                 self.cut(&mut rule, cell, i, &self.setup.bodies[usize::from(body) - 1], distance)?;
+                is_settled |= self.counting && rule.blends[i] != 0.0;
                 match contacts[earlier..].iter_mut().find(|contact| contact.1 == body) {
                     Some(([_, links], _)) => *links |= 1 << i,
                     None => contacts.extend(measured.then_some(([number, 1 << i], body))),

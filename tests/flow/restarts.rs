@@ -11,19 +11,20 @@ use kernelsmith::{Device, Result, device_test};
 
 use crate::support::{CHANNEL, any_device, assert_near, assert_refused, case, names, run_in};
 
+/// Its results are due on multiples of 3. Each other remainder of a pass would compile one more kernel.
 fn channel(more: &str) -> Case {
     case(&format!(
-        "{CHANNEL}[output]\npictures = false\nforces = {{ steps = 25 }}\nfields = {{ steps = 200 }}\n{more}"
+        "{CHANNEL}[output]\npictures = false\nforces = {{ steps = 27 }}\nfields = {{ steps = 201 }}\n{more}"
     ))
 }
 
 /// Runs until a step that is no multiple of a pass.
 fn interrupt(device: &Device, case: &Case, folder: &Path) -> Result<()> {
     let report =
-        |step| if step >= 125 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        |step| if step >= 135 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     let summary = Run::new(device, case, folder, Existing::Refuse)?
         .watch(|progress| report(progress.step))?;
-    assert_eq!((summary.ending, summary.checkpoint), (Ending::Interrupted, Some(125)));
+    assert_eq!((summary.ending, summary.checkpoint), (Ending::Interrupted, Some(135)));
     Ok(())
 }
 
@@ -65,7 +66,7 @@ fn by_default_checkpoints_follow_the_wall_clock() -> Result<()> {
         time.into_iter().for_each(|time| run.set_checkpoint_time(time));
         // Once, the run takes longer than that.
         run.watch(|progress| {
-            std::thread::sleep(time.filter(|_| progress.step == 100).unwrap_or_default());
+            std::thread::sleep(time.filter(|_| progress.step == 108).unwrap_or_default());
             ControlFlow::Continue(())
         })
     };
@@ -75,7 +76,7 @@ fn by_default_checkpoints_follow_the_wall_clock() -> Result<()> {
         (None, None)
     );
     let first = run("", time)?;
-    assert!(first.checkpoint > Some(100), "{:?}", first.checkpoint);
+    assert!(first.checkpoint > Some(108), "{:?}", first.checkpoint);
     assert_eq!(
         run_in(&device, &channel(""), folder.path(), Existing::Resume)?.forces,
         first.forces

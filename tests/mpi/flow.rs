@@ -164,7 +164,7 @@ fn a_fault_on_any_rank_ends_all_with_one_message() {
     let missing = error_after(2, elsewhere, "");
     assert!(missing.contains("rank 2: ") && missing.contains("scan.raw"), "{missing}");
     let stale = error_after(1, &format!("{elsewhere}; sed -i s/0.002/0.003/ a.toml"), "");
-    assert!(stale.contains("rank 1: this rank has another case"), "{stale}");
+    assert!(stale.contains("different cases") && stale.contains("but rank 1"), "{stale}");
     let body =
         "{ name = 'fin', stl = { file = 'fin.stl', scale = 0.02, center = [0.2, 0.05, 0.2] } },";
     fs::write(folder.path().join("a.toml"), TUNNEL.replace("body = [", &format!("body = [{body}")))
@@ -177,7 +177,7 @@ fn a_fault_on_any_rank_ends_all_with_one_message() {
         &format!("{elsewhere}; cp ../scan.raw .; sed 's/1 1/1 2/' ../fin.stl > fin.stl"),
         "",
     );
-    assert!(stale.contains("rank 1: this rank has another mesh"), "{stale}");
+    assert!(stale.contains("different meshes") && stale.contains("but rank 1"), "{stale}");
     assert!(!folder.path().join("a-results").exists());
 
     // Rank 0 cannot write a file whose planes the other ranks are sending.
