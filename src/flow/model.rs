@@ -143,6 +143,9 @@ impl Model {
                 Boundary::Outlet { density, memory: MEMORY * cells[side.axis()] as u64 }
             }
             FaceKind::Wall if peak == [0.0; 3] => Boundary::Wall,
+            _ if zeros == [[false; 2]; 3] => {
+                Boundary::Velocity { velocity: Velocity::Uniform(peak), ramp: self.ramp(face) }
+            }
             _ => Boundary::Velocity { velocity: Velocity::field(profile), ramp: self.ramp(face) },
         }
     }

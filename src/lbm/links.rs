@@ -8,7 +8,7 @@ use super::geometry::along;
 use super::rule::{Rule, SOLID};
 use super::shape::Shape;
 use super::table::Table;
-use super::{Boundary, Setup, require};
+use super::{Boundary, Setup, Velocity, require};
 use crate::{Error, Result};
 
 /// The kinds of rule that some cell of a case has.
@@ -108,7 +108,7 @@ impl<'a> Window<'a> {
         let (y, layer) = (row % ny, row / ny);
         let z = self.shape.global(layer, nz);
         let mut near = vec![0u8; nx];
-        for offset in 0..9 {
+        for offset in (0..9).filter(|_| self.setup.geometry.is_some()) {
             let bodies = self.row(y, layer, offset % 3 - 1, offset / 3 - 1);
             near.iter_mut().zip(bodies).for_each(|(near, body)| *near |= body);
         }
@@ -118,15 +118,34 @@ impl<'a> Window<'a> {
         if !whole_row && !self.is_at_face(0, 0) && near.iter().all(|&body| body == 0) {
             return Ok(found);
         }
+        // Along a face whose rule is the same everywhere, a cell that is clear of bodies repeats the one before.
+        let varies = |face: &Boundary| {
+            matches!(face, Boundary::Velocity { velocity: Velocity::Field(_), .. })
+        };
+        let is_even = !(1..3).any(|axis| {
+            self.is_at_face(axis, [0, y, z][axis]) && self.faces[axis].iter().any(varies)
+        });
+        let mut repeated: Option<(Rule, bool)> = None;
         for (x, word) in words.iter_mut().enumerate() {
+            let is_clear = x > 0 && x + 1 < nx && near[x - 1] | near[x] | near[x + 1] == 0;
             if own[x] != 0 {
                 *word = SOLID;
-            } else if whole_row || x == 0 || x + 1 == nx || near[x - 1] | near[x] | near[x + 1] != 0
-            {
+            } else if whole_row || !is_clear {
                 let number = (row * nx + x) as u32;
-                let rule = self.rule([x, y, z], layer, number, &mut found.contacts)?;
+                let mut find = || {
+                    let rule = self.rule([x, y, z], layer, number, &mut found.contacts)?;
+                    let is_plain = rule.is_plain();
+                    Ok::<_, Error>((rule, is_plain))
+                };
+                let (rule, is_plain) = match &mut repeated {
+                    Some(repeated) if is_clear => &*repeated,
+                    none if is_clear && is_even => none.insert(find()?),
+                    _ => &find()?,
+                };
                 *word = rule.cut;
-                found.rules.extend((!rule.is_plain()).then_some((number, rule)));
+                if !is_plain {
+                    found.rules.push((number, rule.clone()));
+                }
             }
         }
         Ok(found)

@@ -1,8 +1,10 @@
 //! A slab's words, rules and contacts, in pieces small enough that the host never holds many.
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
+use bytemuck::cast_slice;
 use rayon::prelude::*;
 
 use super::links::{Kinds, Row, Window};
@@ -74,8 +76,8 @@ pub(super) struct Walk<'a> {
     counting: bool,
     piece: Piece,
     kinds: Kinds,
-    /// The numbers of rules that cells can share, by their bits.
-    known: HashMap<Vec<u64>, u32>,
+    /// The numbers of rules that cells can share.
+    known: HashMap<Key, u32>,
 }
 
 /// The rules of a row, as the device takes them.
@@ -92,10 +94,30 @@ struct Ruled {
     cell: u32,
     level: f64,
     is_outlet: bool,
-    /// Its bits, if other cells are likely to have the same rule.
-    key: Option<Vec<u64>>,
+    /// If other cells are likely to have the same rule.
+    key: Option<Key>,
     /// Its integers and its numbers among those of the row.
     places: [Range<usize>; 2],
+}
+
+/// A rule's bits. One thread looks all rules up, so those that classify have hashed them.
+#[derive(PartialEq, Eq)]
+struct Key {
+    hash: u64,
+    bytes: Vec<u8>,
+}
+
+impl Key {
+    fn new(integers: &[u32], numbers: &[f64]) -> Self {
+        let bytes = [cast_slice::<_, u8>(integers), cast_slice(numbers)].concat();
+        Self { hash: BuildHasherDefault::<DefaultHasher>::new().hash_one(&bytes), bytes }
+    }
+}
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
 }
 
 impl<'a> Walk<'a> {
@@ -158,9 +180,7 @@ impl<'a> Walk<'a> {
                 true => Default::default(),
                 false => rule.encode(self.table, unit),
             };
-            let bits = numbers.iter().map(|number| number.to_bits());
-            let bits = integers.iter().map(|&integer| integer.into()).chain(bits);
-            let (key, starts) = ((!is_unique).then(|| bits.collect()), row.ends());
+            let (key, starts) = ((!is_unique).then(|| Key::new(&integers, &numbers)), row.ends());
             row.rules.extend(integers);
             row.values.extend(numbers);
             let places = [0, 1].map(|part| starts[part]..row.ends()[part]);
