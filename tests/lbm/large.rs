@@ -74,7 +74,6 @@ device_test! {
         Ok(())
     }
 
-
     fn billions_of_populations(
         device: &Device,
         #[values((F32, Pattern::Aa), (F16, Pattern::Fused))] variant: (Storage, Pattern),
@@ -88,8 +87,12 @@ device_test! {
         let wanted = repeating(device, PERIOD, variant.0, variant.1)?.fields()?;
         let huge = repeating(device, 22 * PERIOD, variant.0, variant.1)?;
         println!("{huge:?}, in {} slabs", huge.plan().slabs());
+        // Each column has a dither of its own.
+        let tolerance = Tolerance::absolute(if variant.0 == F16 { rounding(huge.setup()) } else { 0.0 });
         for corner in (0..22).map(|n| [n, 21 - n, n].map(|at| at * PERIOD)) {
-            assert!(huge.region(corner.map(|at| at..at + PERIOD))? == wanted, "at {corner:?}");
+            let found = huge.region(corner.map(|at| at..at + PERIOD))?;
+            assert_close(&found.density, &wanted.density, tolerance);
+            assert_close(found.velocity.as_flattened(), wanted.velocity.as_flattened(), tolerance);
         }
         Ok(())
     }
