@@ -8,6 +8,8 @@
 mod cases;
 #[cfg(all(feature = "flow", feature = "host"))]
 mod flow;
+#[cfg(feature = "lbm")]
+mod glimpse;
 mod group;
 #[cfg(all(feature = "lbm", feature = "host"))]
 mod lbm;
