@@ -8,7 +8,7 @@ use super::{Matrix, Shape, load_shaped};
 use crate::device::definition::Definition;
 use crate::device::{Arguments, Kernel};
 use crate::kernels::sparse::long_rows::{LongRows, LongRowsArgs, LongRowsConstants};
-use crate::{Buffer, Device, Error, MAX_STRIDED_GROUPS, Readable, Real, Result};
+use crate::{BackendKind, Buffer, Device, Error, MAX_STRIDED_GROUPS, Readable, Real, Result};
 
 /// The sparse product with one epilogue, for the matrices of one layout.
 pub(crate) struct Product<T: Real> {
@@ -72,7 +72,9 @@ impl<T: Real> Product<T> {
             _ => own(rows, 1024),
         };
         let (kernel, items) = load::<T>(device, definition, plan.kind, axes, shape)?;
-        let first_pass = plan.ranges.as_ref().map(|ranges| {
+        // On `host` one work-item takes a row of any length.
+        let ranges = plan.ranges.as_ref().filter(|_| device.info().backend != BackendKind::Host);
+        let first_pass = ranges.map(|ranges| {
             let shape = Shape::streaming(device, ranges.len() / 3);
             let kernel = load_shaped!(LongRows, LongRowsConstants, device, shape)?;
             Ok(FirstPass { kernel, work: shape.work, pieces: device.zeros(ranges.len() / 3)? })
