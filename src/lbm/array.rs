@@ -1,8 +1,10 @@
 //! Buffers and values whose floating-point type is chosen at run time.
 
-use bytemuck::{cast_slice, pod_collect_to_vec};
+use bytemuck::{cast_slice, cast_slice_mut};
+use rayon::prelude::*;
 
 use super::Storage;
+use super::simulation::GRAIN;
 use crate::device::Arguments;
 use crate::{Buffer, Device, Result, Scalar, f16};
 
@@ -41,16 +43,13 @@ impl Array {
 
     /// Rounds `values` into the elements from `start` on.
     pub fn write(&mut self, start: usize, values: &[f64]) -> Result<()> {
-        fn rounded<T>(values: &[f64], round: impl Fn(f64) -> T) -> Vec<T> {
-            values.iter().map(|&value| round(value)).collect()
-        }
         if values.is_empty() {
             return Ok(());
         }
         let range = start..start + values.len();
         match self {
-            Self::F16(buffer) => buffer.slice_mut(range)?.write(&rounded(values, f16::from_f64)),
-            Self::F32(buffer) => buffer.slice_mut(range)?.write(&rounded(values, |x| x as f32)),
+            Self::F16(buffer) => buffer.slice_mut(range)?.write(&converted(values, f16::from_f64)),
+            Self::F32(buffer) => buffer.slice_mut(range)?.write(&converted(values, |x| x as f32)),
             Self::F64(buffer) => buffer.slice_mut(range)?.write(values),
         }
     }
@@ -66,20 +65,31 @@ impl Array {
     }
 
     pub fn to_vec(&self) -> Result<Vec<f64>> {
-        each_type!(self, buffer => Ok(buffer.to_vec()?.into_iter().map(Scalar::to_f64).collect()))
+        match self {
+            Self::F64(buffer) => buffer.to_vec(),
+            _ => each_type!(self, buffer => Ok(converted(&buffer.to_vec()?, Scalar::to_f64))),
+        }
     }
 
-    /// The bits of the first `len` elements.
-    pub fn to_bytes(&self, len: usize) -> Result<Vec<u8>> {
-        each_type!(self, buffer => Ok(cast_slice(&buffer.slice(..len)?.to_vec()?).to_vec()))
-    }
-
-    pub fn write_bytes(&mut self, bytes: &[u8]) -> Result<()> {
+    /// The bits of the first elements. `bytes` must be aligned for them.
+    pub fn read_bytes(&self, bytes: &mut [u8]) -> Result<()> {
         each_type!(self, buffer => {
-            let values = pod_collect_to_vec(bytes);
-            buffer.slice_mut(..values.len())?.write(&values)
+            let values = cast_slice_mut(bytes);
+            buffer.slice(..values.len())?.read(values)
         })
     }
+
+    /// The same, the other way.
+    pub fn write_bytes(&mut self, bytes: &[u8]) -> Result<()> {
+        each_type!(self, buffer => {
+            let values = cast_slice(bytes);
+            buffer.slice_mut(..values.len())?.write(values)
+        })
+    }
+}
+
+fn converted<A: Copy + Sync, B: Send>(values: &[A], convert: impl Fn(A) -> B + Sync) -> Vec<B> {
+    values.par_iter().with_min_len(16 * GRAIN).map(|&value| convert(value)).collect()
 }
 
 /// A number in the type of the arithmetic.

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::across::joined;
 use super::kernels::Job;
 use super::pieces::RUN;
-use super::simulation::CHUNK;
+use super::simulation::{CHUNK, GRAIN};
 use super::sums::Folding;
 use super::{Simulation, require};
 use crate::Result;
@@ -86,12 +88,14 @@ impl Simulation {
         require!(reserved, "the host has no memory for the fields of {size:?} cells");
 
         let mut add = |values: &[f64]| {
-            for cell in values.chunks(4) {
-                let solid = cell[0] == f64::NEG_INFINITY;
-                fields.density.push(table.rest_density() + if solid { 0.0 } else { cell[0] });
-                fields.velocity.push(table.swap([cell[1], cell[2], cell[3]]));
-                fields.solid.push(solid);
-            }
+            let cells = || values.as_chunks::<4>().0.par_iter().with_min_len(4 * GRAIN);
+            let (rest, is_solid) =
+                (table.rest_density(), |cell: &[f64; 4]| cell[0] == f64::NEG_INFINITY);
+            fields
+                .density
+                .par_extend(cells().map(|cell| rest + if is_solid(cell) { 0.0 } else { cell[0] }));
+            fields.velocity.par_extend(cells().map(|&[_, x, y, z]| table.swap([x, y, z])));
+            fields.solid.par_extend(cells().map(is_solid));
         };
         let ([x, y, z], mut own) = (table.swap(cells), Vec::new());
         let area = x.len() * y.len();
@@ -131,7 +135,7 @@ impl Simulation {
     fn survey(&self) -> Result<[f64; SUMS]> {
         // A GPU wants many lanes with neighbouring cells, and a CPU few with a run each.
         let in_turns = self.case.device.info().gpu;
-        let (cells, run) = if in_turns { (32, RUN) } else { (256, 1) };
+        let (cells, run) = if in_turns { (32, RUN) } else { (1024, 1) };
         let lanes = self.case.plan.shapes[0].area().div_ceil(cells).next_multiple_of(run);
         let (folding, mut layers) = (Folding { group: lanes, run, greatest: Some(3) }, Vec::new());
         for slab in &self.slabs {

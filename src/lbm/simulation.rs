@@ -19,7 +19,9 @@ use crate::ranks::Ranks;
 use crate::{Device, Error, Result};
 
 /// The cells that travel between the host and the device at a time.
-pub(super) const CHUNK: usize = 1 << 21;
+pub(super) const CHUNK: usize = 1 << 18;
+/// The cells or values that are worth a thread.
+pub(super) const GRAIN: usize = 1 << 12;
 /// The host looks for a blow-up, and restores the mass, at the multiples of this step.
 const CHECK_STEP: u64 = 10 * COMMON_STEP;
 /// The most steps that a CPU takes in one pass. It divides [`COMMON_STEP`].
@@ -303,8 +305,16 @@ fn sample<const N: usize>(
     let mut values = Vec::new();
     for first in (0..shape.cells()).step_by(CHUNK) {
         values.resize(CHUNK.min(shape.cells() - first), [0.0; N]);
-        values.par_iter_mut().enumerate().try_for_each(|(index, value)| {
-            function(centre(table.swap(shape.cell(first + index, layers)))).map(|it| *value = it)
+        values.par_chunks_mut(GRAIN).enumerate().try_for_each(|(part, values)| {
+            let mut cell = [shape.size[0], 0, 0];
+            for (number, value) in (first + part * GRAIN..).zip(values) {
+                if cell[0] == shape.size[0] {
+                    cell = shape.cell(number, layers);
+                }
+                *value = function(centre(table.swap(cell)))?;
+                cell[0] += 1;
+            }
+            Ok::<_, Error>(())
         })?;
         take(slab, first, &values)?;
     }

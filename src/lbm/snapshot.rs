@@ -7,6 +7,8 @@
 use std::io::{self, Read, Write};
 use std::ops::Range;
 
+use bytemuck::cast_slice_mut;
+
 use super::across::{joined, jointly};
 use super::array::Array;
 use super::pieces::cut;
@@ -23,7 +25,9 @@ const MAGIC: u64 = u64::from_le_bytes(*b"kslbm\0\0\x02");
 struct Packed {
     grid: Array,
     map: Buffer<i64>,
-    /// The values of one layer.
+    /// The same room on the host, aligned for any storage.
+    host: Vec<u64>,
+    /// The bytes of one layer.
     layer: usize,
     layers: usize,
 }
@@ -37,11 +41,11 @@ impl Simulation {
 
     fn write_snapshot(&self, mut to: impl Write) -> Result<()> {
         let mut put = |own: &[u8]| {
-            let parts = self.ranks.gather(own)?;
-            parts
-                .iter()
-                .try_for_each(|part| to.write_all(part))
-                .map_err(|error| failed("write", &error))
+            let written = match self.ranks.size() {
+                1 => to.write_all(own),
+                _ => self.ranks.gather(own)?.iter().try_for_each(|part| to.write_all(part)),
+            };
+            written.map_err(|error| failed("write", &error))
         };
         let moments = self.case.plan.moments;
         let identity = self.identity(self.outlet_cells()?.len());
@@ -63,7 +67,9 @@ impl Simulation {
                 unsafe { transfer(&self.case, state, layers.clone(), to, count)? };
                 count += layers.len();
             }
-            put(&packed.grid.to_bytes(count * packed.layer)?)?;
+            let bytes = &mut cast_slice_mut(&mut packed.host)[..count * packed.layer];
+            packed.grid.read_bytes(bytes)?;
+            put(bytes)?;
         }
         let mut own = Vec::new();
         for slab in self.slabs.iter().filter(|slab| !slab.domain.outlets.is_empty()) {
@@ -82,13 +88,13 @@ impl Simulation {
 
     fn read_snapshot(&mut self, mut from: impl Read) -> Result<()> {
         let ranks = self.ranks.clone();
-        let mut take = |len: usize| {
-            let mut bytes = vec![0; len * usize::from(ranks.is_root())];
-            from.read_exact(&mut bytes).map(|()| bytes).map_err(|error| failed("read", &error))
+        let mut fill = |bytes: &mut [u8]| match ranks.is_root() {
+            true => from.read_exact(bytes).map_err(|error| failed("read", &error)),
+            false => Ok(()),
         };
         let outlets = self.outlet_cells()?;
         let identity = self.identity(outlets.len());
-        let header = words(&ranks.broadcast(take(8 * (identity.len() + 4))?)?);
+        let header = self.read_words(identity.len() + 4, &mut fill)?;
         let (found, rest) = header.split_at(identity.len());
         let (moments, committed, step) = (rest[0] != 0, rest[1], rest[2]);
         require!(
@@ -111,13 +117,14 @@ impl Simulation {
         );
 
         let mut packed = self.packed(moments)?;
-        let bytes = packed.layer * self.setup().storage.bytes();
+
         // The map says that there are no walls, so no word is read.
         let no_words = self.case.device.zeros(1)?;
         self.slabs.iter_mut().try_for_each(Slab::clear_fault)?;
         for batch in self.batches(&packed) {
-            let own = self.scatter(&batch, &take(batch.len() * bytes)?, bytes)?;
-            packed.grid.write_bytes(&own)?;
+            let bytes = &mut cast_slice_mut(&mut packed.host)[..batch.len() * packed.layer];
+            fill(bytes)?;
+            packed.grid.write_bytes(self.scatter(&batch, bytes, packed.layer)?)?;
             let mut count = 0;
             for slab in &mut self.slabs {
                 let Some(layers) = held(slab, &batch) else { continue };
@@ -128,7 +135,7 @@ impl Simulation {
                 count += layers.len();
             }
         }
-        self.restore_outlets(&outlets, &words(&ranks.broadcast(take(8 * outlets.len())?)?))?;
+        self.restore_outlets(&outlets, &self.read_words(outlets.len(), &mut fill)?)?;
         (self.committed, self.step) = (committed, committed);
         self.exchange()?;
         self.fetch_halos()?;
@@ -136,17 +143,38 @@ impl Simulation {
         self.advance(step - committed)
     }
 
-    /// Each rank's part of a batch that rank 0 has read, in which a layer takes `bytes`.
-    fn scatter(&self, batch: &Range<usize>, read: &[u8], bytes: usize) -> Result<Vec<u8>> {
+    /// Words that rank 0 reads for all.
+    fn read_words(
+        &self,
+        count: usize,
+        fill: &mut dyn FnMut(&mut [u8]) -> Result<()>,
+    ) -> Result<Vec<u64>> {
+        let mut words = vec![0; count * usize::from(self.ranks.is_root())];
+        fill(cast_slice_mut(&mut words))?;
+        Ok(self.ranks.broadcast(words)?.into_iter().map(u64::from_le).collect())
+    }
+
+    /// Hands out a batch that rank 0 has in `room`, where a layer takes `bytes`. Gives this rank's part.
+    fn scatter<'a>(
+        &self,
+        batch: &Range<usize>,
+        room: &'a mut [u8],
+        bytes: usize,
+    ) -> Result<&'a [u8]> {
         let part = |rank: usize| {
             let share = Plan::share(self.layers(), rank, self.ranks.size());
             let place = |layer: usize| (layer.clamp(batch.start, batch.end) - batch.start) * bytes;
             place(share.start)..place(share.end)
         };
-        let receivers = 0..self.ranks.size() * usize::from(self.ranks.is_root());
-        let sends: Vec<_> = receivers.map(|rank| (rank, &read[part(rank)])).collect();
-        let mut own = vec![0; part(self.ranks.rank()).len()];
-        self.ranks.exchange(&sends, &mut [(0, &mut own[..])]).map(|()| own)
+        let own = part(self.ranks.rank());
+        if self.ranks.is_root() {
+            let sends: Vec<_> =
+                (1..self.ranks.size()).map(|rank| (rank, &room[part(rank)])).collect();
+            self.ranks.exchange(&sends, &mut [])?;
+        } else {
+            self.ranks.exchange(&[], &mut [(0, &mut room[own.clone()])])?;
+        }
+        Ok(&room[own])
     }
 
     /// The layers of the whole grid.
@@ -170,10 +198,12 @@ impl Simulation {
         let (case, shape) = (&self.case, &self.slabs[0].shape);
         let fields = if moments { case.table.moments() } else { case.table.q() };
         let (layer, layers) =
-            (fields * shape.area(), (CHUNK / 8).div_ceil(shape.area()).min(self.layers()));
+            (fields * shape.area(), (CHUNK / 2).div_ceil(shape.area()).min(self.layers()));
         let grid = Array::zeros(&case.device, case.setup.storage, layers * layer)?;
+        let layer = layer * case.setup.storage.bytes();
         Ok(Packed {
             grid,
+            host: vec![0; (layers * layer).div_ceil(8)],
             map: case.device.upload(&shape.packed_map(fields, moments))?,
             layer,
             layers,
@@ -219,10 +249,6 @@ fn own_outlets(slab: &Slab) -> impl Iterator<Item = [u32; 2]> {
     let is_own =
         |[cell, _]: &[u32; 2]| slab.shape.inner().contains(&(*cell as usize / slab.shape.area()));
     slab.domain.outlets.iter().copied().filter(is_own)
-}
-
-fn words(bytes: &[u8]) -> Vec<u64> {
-    bytes.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word)).collect()
 }
 
 fn describe(identity: &[u64]) -> String {
