@@ -36,9 +36,10 @@ def read_csr(path: str) -> scipy.sparse.csr_matrix:
     return scipy.sparse.csr_matrix((values, columns, row_start), shape=(rows, cols))
 
 
-def iteration(a: scipy.sparse.csr_matrix, method: str) -> float:
-    """One iteration with Jacobi's preconditioner."""
-    jacobi, b, count = scipy.sparse.diags(1 / a.diagonal()), np.ones(a.shape[0]), []
+def iteration(a: scipy.sparse.csr_matrix, method: str, preconditioned: bool) -> float:
+    """One iteration, with or without Jacobi's preconditioner."""
+    jacobi = scipy.sparse.diags(1 / a.diagonal()) if preconditioned else None
+    b, count = np.ones(a.shape[0]), []
     options = {"restart": 30, "maxiter": 1, "callback_type": "pr_norm"} if method == "gmres" else {"maxiter": ITERATIONS}
 
     def solve() -> None:
@@ -78,7 +79,9 @@ def measure(path: str, operation: str) -> tuple[str, float] | None:
         case "Csr::from_triplets":
             return "SciPy", seconds(a.tocsc().tocoo().tocsr)
         case "cg" | "bicgstab" | "gmres":
-            return "SciPy", iteration(a, operation)
+            return "SciPy", iteration(a, operation, preconditioned=True)
+        case "plain cg":
+            return "SciPy", iteration(a, "cg", preconditioned=False)
         case "set-up and solve" if importlib.util.find_spec("pyamg"):
             return "PyAMG", multigrid(a)
     return None

@@ -7,7 +7,7 @@ use kernelsmith::{Device, DeviceInfo};
 
 use crate::job::Job;
 use crate::peer::Peers;
-use crate::row::{Kind, Row};
+use crate::row::{Kind, Results, Row};
 use crate::{Result, Settings};
 
 /// One operation of the library.
@@ -92,10 +92,10 @@ impl<'a> Station<'a> {
         })
     }
 
-    pub fn run(&self, job: &Job, rows: &mut Vec<Row>) -> Result {
+    pub fn run(&self, job: &Job, results: &mut Results) -> Result {
         let (device, settings) = (self.device.clone(), self.settings);
         let peers = Peers::default();
-        (job.run)(&mut Bench { device, settings, peers, station: self, job, rows })
+        (job.run)(&mut Bench { device, settings, peers, station: self, job, results })
     }
 
     fn is_warming(&self) -> bool {
@@ -166,9 +166,10 @@ pub struct Bench<'a> {
     pub settings: &'a Settings,
     /// A row takes its peer from here.
     pub peers: Peers,
+    /// Those of the whole run so far.
+    pub results: &'a mut Results,
     station: &'a Station<'a>,
     job: &'a Job,
-    rows: &'a mut Vec<Row>,
 }
 
 impl Bench<'_> {
@@ -195,27 +196,37 @@ impl Bench<'_> {
         self.station.wall_for(self.settings.seconds, call)
     }
 
+    /// The same for a call whose result is dropped off the clock.
+    pub fn dropping<R>(&self, mut call: impl FnMut() -> kernelsmith::Result<R>) -> Result<f64> {
+        self.median(&mut || {
+            let mut kept = None;
+            lap(&self.device, || Ok(call().map(|result| kept = Some(result))?))
+        })
+    }
+
+    /// The median seconds of a queued call, by the device's clock.
+    pub fn queued_seconds(&self, call: Call<'_>) -> Result<f64> {
+        self.station.queued_for(self.settings.seconds, call)
+    }
+
     /// A row for an operation that only queues work, by the device's clock.
     pub fn queued(&mut self, operation: &str, work: Work, call: Call<'_>) -> Result {
         if self.wants(operation) {
-            let seconds = self.station.queued_for(self.settings.seconds, call)?;
+            let seconds = self.queued_seconds(call)?;
             self.push(operation, seconds, work.kind, Some(self.floor(work, false)), "");
         }
         Ok(())
     }
 
-    /// A row for an operation that waits, by the wall clock. Its result is dropped off the clock.
+    /// A row for an operation that waits,  by the wall clock.
     pub fn waited<R>(
         &mut self,
         operation: &str,
         work: Work,
-        mut call: impl FnMut() -> kernelsmith::Result<R>,
+        call: impl FnMut() -> kernelsmith::Result<R>,
     ) -> Result {
         if self.wants(operation) {
-            let seconds = self.median(&mut || {
-                let mut kept = None;
-                lap(&self.device, || Ok(call().map(|result| kept = Some(result))?))
-            })?;
+            let seconds = self.dropping(call)?;
             self.report(operation, seconds, work, "");
         }
         Ok(())
@@ -250,7 +261,8 @@ impl Bench<'_> {
         self.push(operation, seconds, kind, None, "");
     }
 
-    fn floor(&self, work: Work, waits: bool) -> f64 {
+    /// The seconds that plain copies would take for the same work.
+    pub fn floor(&self, work: Work, waits: bool) -> f64 {
         let Copies { byte, transferred_byte, launch, wait } = self.station.copies;
         let moving = byte * work.bytes as f64 + transferred_byte * work.transferred as f64;
         moving.max(launch * work.launches as f64 + if waits { wait } else { 0.0 })
@@ -274,6 +286,6 @@ impl Bench<'_> {
             note: note.to_owned(),
         };
         println!("{row}");
-        self.rows.push(row);
+        self.results.rows.push(row);
     }
 }

@@ -99,7 +99,7 @@ fn flow(bench: &mut Bench<'_>, input: flow::Input) -> Result {
 }
 
 /// Small jobs in which the start is all, beside a program that only opens the device.
-fn start_up(bench: &mut Bench<'_>) -> Result {
+pub fn start_up(bench: &mut Bench<'_>) -> Result {
     if bench.is_warming() {
         return Ok(());
     }

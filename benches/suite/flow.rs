@@ -1,7 +1,7 @@
 //! Flows from case files: their set-up, their results, and whole runs.
 
 #[path = "../../tests/flow/meshes.rs"]
-mod meshes;
+pub mod meshes;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,12 +28,12 @@ pub struct Input {
 impl Input {
     pub fn all(device: &DeviceInfo) -> [(Size, Self); 4] {
         let (long, cube, steps) = match device.gpu {
-            true => ([307, 151, 149], [173, 179, 181], 1200),
+            true => ([307, 151, 149], [173, 179, 181], 1224),
             false => ([151, 79, 73], [89, 97, 101], 72),
         };
         [
-            (Size::Tiny, Self { shape: "cavity", cells: [17, 13, 11], steps: 240 }),
-            (Size::Awkward, Self { shape: "mesh", cells: [61, 31, 29], steps: 240 }),
+            (Size::Tiny, Self { shape: "cavity", cells: [17, 13, 11], steps: 216 }),
+            (Size::Awkward, Self { shape: "mesh", cells: [61, 31, 29], steps: 216 }),
             (Size::Large, Self { shape: "mesh", cells: long, steps }),
             (Size::Large, Self { shape: "scan", cells: cube, steps }),
         ]
@@ -116,6 +116,7 @@ fn run(bench: &mut Bench<'_>, input: Input) -> Result {
     let cell = cell_bytes(flow.simulation().setup());
     bench.waited("Flow::new", Work::build(cells * cell), || Flow::new(&device, &case))?;
 
+    // Whole passes of any fused kernel.
     let steps = input.steps / 3;
     let step = bench.wall(&mut || Ok(flow.advance(steps)?))? / steps as f64;
     let work = Work::stream((2.0 * flow.porosity() * (cells * cell) as f64) as usize);

@@ -1,13 +1,15 @@
 //! The benchmark suite: `cargo bench -- [WORD]...`. `docs/performance.md` has its method.
 //!
 //! Each family's module lists its [jobs](Job). A job times some operations on one input, and gives a
-//! [row](Row) for each.
+//! [row](row::Row) for each.
 
 mod amg;
 mod bench;
+mod build;
 mod command;
 mod device;
 mod flow;
+mod headlines;
 mod job;
 mod krylov;
 mod lbm;
@@ -15,8 +17,11 @@ mod library;
 mod market;
 mod matrices;
 mod peer;
+mod rayon_loops;
 mod row;
 mod sparse;
+#[path = "../../src/bin/kernelsmith/bench/timed/mod.rs"]
+mod timed;
 mod vector;
 mod warm;
 
@@ -28,7 +33,7 @@ use kernelsmith::{BackendKind, DeviceInfo};
 
 use bench::Station;
 use job::{Job, Selection};
-use row::Row;
+use row::Results;
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 type Result<T = (), E = Failure> = std::result::Result<T, E>;
@@ -85,6 +90,8 @@ fn jobs(device: &DeviceInfo) -> Vec<Job> {
         lbm::jobs,
         flow::jobs,
         command::jobs,
+        build::jobs,
+        headlines::jobs,
     ];
     let jobs = families.into_iter().flat_map(|family| family(device));
     jobs.filter(|job| device.f64 || job.precision != "f64").collect()
@@ -123,20 +130,23 @@ fn run(settings: &Settings) -> Result {
         return Ok(());
     }
 
-    let (mut rows, mut failures) = (Vec::<Row>::new(), 0);
+    let (mut results, mut failures) = (Results::default(), 0);
     for (device, jobs) in &chosen {
         let station = Station::open(settings, device)?;
         println!("\n{station}\n\n{}", row::HEADER);
         for job in jobs {
-            if let Err(error) = station.run(job, &mut rows) {
+            if let Err(error) = station.run(job, &mut results) {
                 eprintln!("error: {} {job}: {error}", device.backend);
                 failures += 1;
             }
             if let Some(path) = &settings.json {
-                row::save(path, &rows)?;
+                results.save(path)?;
             }
         }
     }
-    row::digest(&rows);
+    match results.headlines.is_empty() {
+        true => row::digest(&results.rows),
+        false => headlines::print(&results.headlines),
+    }
     if failures > 0 { Err(format!("{failures} jobs failed").into()) } else { Ok(()) }
 }

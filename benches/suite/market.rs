@@ -25,7 +25,6 @@ pub fn jobs(device: &DeviceInfo) -> Vec<Job> {
         (Size::Awkward, "circuit:20011", "pattern.mtx", Kind { field: Field::Pattern, ..plain }),
         (Size::Awkward, "circuit:20011", "mtx.gz", plain),
         (Size::Large, "circuit:1000003", "mtx", plain),
-        (Size::Extra("models"), "7:128", "mtx", plain),
     ];
     let mut jobs = Vec::new();
     for (size, name, ending, kind) in files {
@@ -37,10 +36,8 @@ pub fn jobs(device: &DeviceInfo) -> Vec<Job> {
             run::<f32>(bench, name, kind)
         }));
     }
-    for (size, entries) in [(Size::Large, 4_000_037), (Size::Extra("models"), 13_600_000)] {
-        let input = format!("shuffled:{entries}.mtx");
-        jobs.push(Job::new("market", size, input, "f64", move |bench| shuffled(bench, entries)));
-    }
+    let job = |bench: &mut Bench<'_>| shuffled(bench, 4_000_037);
+    jobs.push(Job::new("market", Size::Large, "shuffled:4000037.mtx", "f64", job));
     jobs
 }
 
@@ -60,7 +57,7 @@ fn run<T: Real>(bench: &mut Bench<'_>, name: &str, kind: Kind) -> Result {
 }
 
 /// Entries at random places, which is the worst order for making rows.
-fn shuffled(bench: &mut Bench<'_>, entries: u64) -> Result {
+pub fn shuffled(bench: &mut Bench<'_>, entries: u64) -> Result {
     let (folder, rows) = (tempfile::tempdir()?, entries / 7);
     let path = &folder.path().join("shuffled.mtx");
     kernelsmith::file::replace(path, |file| {
@@ -74,7 +71,7 @@ fn shuffled(bench: &mut Bench<'_>, entries: u64) -> Result {
     read::<f64>(bench, path)
 }
 
-fn read<T: Real>(bench: &mut Bench<'_>, path: &Path) -> Result {
+pub fn read<T: Real>(bench: &mut Bench<'_>, path: &Path) -> Result {
     if T::NAME == "f64" {
         bench.ask_about_file(path, &["Entries::read", "read_matrix"])?;
     }

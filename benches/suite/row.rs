@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::Result;
+use crate::headlines::Headline;
 
 pub const HEADER: &str = "\
 | Job                                      | Operation                    |      Time | Floor | Peer | Note |
@@ -55,8 +56,26 @@ pub struct Row {
 
 impl Row {
     /// Its speed over that of its floor, or else of its peer.
-    fn ratio(&self) -> f64 {
+    pub fn ratio(&self) -> f64 {
         self.floor.or(self.peer.as_ref().map(|peer| peer.1)).unwrap_or(f64::NAN) / self.seconds
+    }
+
+    fn json(&self) -> Value {
+        json!({
+            "device": self.device,
+            "family": self.family,
+            "size": self.size,
+            "input": self.input,
+            "precision": self.precision,
+            "operation": self.operation,
+            "kind": self.kind.name(),
+            "seconds": self.seconds,
+            "floor_seconds": self.floor,
+            "peer": self.peer.as_ref().map(|peer| &peer.0),
+            "peer_seconds": self.peer.as_ref().map(|peer| peer.1),
+            "ratio": self.ratio(),
+            "note": self.note,
+        })
     }
 
     fn falls_short(&self) -> bool {
@@ -85,7 +104,7 @@ pub fn digits(value: f64) -> String {
     format!("{value:.decimals$}")
 }
 
-fn duration(seconds: f64) -> String {
+pub fn duration(seconds: f64) -> String {
     match seconds {
         1.0.. => format!("{} s", digits(seconds)),
         1e-3.. => format!("{} ms", digits(1e3 * seconds)),
@@ -97,27 +116,21 @@ fn percent(share: f64) -> String {
     format!("{:.*}%", usize::from(share < 0.1), 100.0 * share)
 }
 
-pub fn save(path: &Path, rows: &[Row]) -> Result {
-    let object = |row: &Row| {
-        json!({
-            "device": row.device,
-            "family": row.family,
-            "size": row.size,
-            "input": row.input,
-            "precision": row.precision,
-            "operation": row.operation,
-            "kind": row.kind.name(),
-            "seconds": row.seconds,
-            "floor_seconds": row.floor,
-            "peer": row.peer.as_ref().map(|peer| &peer.0),
-            "peer_seconds": row.peer.as_ref().map(|peer| peer.1),
-            "ratio": row.ratio(),
-            "note": row.note,
-        })
-    };
-    Ok(kernelsmith::file::replace(path, |file| {
-        rows.iter().try_for_each(|row| writeln!(file, "{}", object(row)))
-    })?)
+/// All that a run has measured.
+#[derive(Default)]
+pub struct Results {
+    pub rows: Vec<Row>,
+    pub headlines: Vec<Headline>,
+}
+
+impl Results {
+    pub fn save(&self, path: &Path) -> Result {
+        let mut objects =
+            self.rows.iter().map(Row::json).chain(self.headlines.iter().map(Headline::json));
+        Ok(kernelsmith::file::replace(path, |file| {
+            objects.try_for_each(|object| writeln!(file, "{object}"))
+        })?)
+    }
 }
 
 /// Prints each family's ratios on large inputs, and then the rows that fall short, the worst first.

@@ -31,7 +31,7 @@ pub fn work(settings: &Settings, claims: &Path, chosen: &[(DeviceInfo, Vec<Job>)
         let station = Station::open(settings, device)?;
         for (index, job) in jobs.iter().enumerate().rev() {
             if File::create_new(claims.join(format!("{}-{index}", device.backend))).is_ok()
-                && let Err(error) = station.run(job, &mut Vec::new())
+                && let Err(error) = station.run(job, &mut Default::default())
             {
                 failure = Err(format!("{} {job}: {error}", device.backend).into());
             }

@@ -10,10 +10,10 @@ mod lbm;
 #[cfg(feature = "sparse")]
 mod spmv;
 mod sum;
+mod timed;
 
 #[cfg(feature = "krylov")]
 use kernelsmith::krylov::Method;
-use kernelsmith::{Device, Result};
 
 use crate::options::DeviceOption;
 use crate::report::{Failure, Report};
@@ -67,18 +67,4 @@ pub fn run(args: &Args) -> Result<Report, Failure> {
         #[cfg(feature = "amg")]
         Benchmark::Amg(args) => amg::run(args, &device),
     }
-}
-
-/// The microseconds that `call` takes as the mean of 20 queued calls: the middle one of five such
-/// means, after one call that loads the kernels.
-fn queued_microseconds(device: &Device, mut call: impl FnMut() -> Result<()>) -> Result<f64> {
-    const CALLS: u32 = 20;
-    call()?;
-    let mut means = [0.0; 5];
-    for mean in &mut means {
-        let time = device.time(|| (0..CALLS).try_for_each(|_| call()))?;
-        *mean = 1e6 * time.as_secs_f64() / f64::from(CALLS);
-    }
-    means.sort_by(f64::total_cmp);
-    Ok(means[2])
 }

@@ -6,7 +6,7 @@ use kernelsmith::testing::{Tolerance, compare};
 use kernelsmith::{Device, Result};
 use serde_json::{Value, json};
 
-use super::queued_microseconds;
+use super::timed::queued_microseconds;
 use crate::report::{Failure, Report};
 
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use kernelsmith::vector::Vectors;
 use kernelsmith::{Buffer, Device, Result};
 use serde_json::json;
 
-use super::queued_microseconds;
+use super::timed::queued_microseconds;
 use crate::report::{Failure, Report};
 
 #[derive(clap::Args)]
