@@ -1,5 +1,5 @@
-// Times cuSPARSE's product on a matrix file from benches/sparse, with each of its CSR algorithms, and CG
-// from cuSPARSE and cuBLAS at their best: with scalars on the device, and replayed as a graph.
+// A peer of the suite: benches/suite/peer.rs describes its file and its output. It times cuSPARSE's product, and
+// CG without a preconditioner from cuSPARSE and cuBLAS at their best: with scalars on the device, as a graph.
 //   nvcc -O2 -arch=native cusparse.cu -o cusparse -lcusparse -lcublas
 #include <cublas_v2.h>
 #include <cuda_runtime.h>
@@ -73,7 +73,7 @@ template <class Product> double time_cg(int n, double *p, double *q, Product pro
 }
 
 int main(int argc, char **argv) {
-  std::FILE *file = argc == 2 ? std::fopen(argv[1], "rb") : nullptr;
+  std::FILE *file = argc >= 2 ? std::fopen(argv[1], "rb") : nullptr;
   CHECK(!file);
   const auto counts = read<int>(file, 3);
   const int n = counts[0], entries = counts[2];
@@ -88,21 +88,19 @@ int main(int argc, char **argv) {
   cusparseDnVecDescr_t x, y;
   CHECK(cudaStreamCreate(&stream) || cusparseCreate(&handle) || cusparseSetStream(handle, stream));
   CHECK(cusparseCreateDnVec(&x, n, p, CUDA_R_64F) || cusparseCreateDnVec(&y, n, q, CUDA_R_64F));
-  for (const auto algorithm : {CUSPARSE_SPMV_CSR_ALG2, CUSPARSE_SPMV_ALG_DEFAULT}) {
-    cusparseSpMatDescr_t a;
-    CHECK(cusparseCreateCsr(&a, n, n, entries, row_start, columns, values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-                            CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
-    const double one = 1, zero = 0;
-    const auto call = [&](auto function, auto last) {
-      CHECK(function(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, a, x, &zero, y, CUDA_R_64F, algorithm, last));
-    };
-    size_t bytes;
-    call(cusparseSpMV_bufferSize, &bytes);
-    void *scratch = upload(std::vector<char>(bytes + 1));
-    call(cusparseSpMV_preprocess, scratch);
-    const auto product = [&] { call(cusparseSpMV, scratch); };
-    const double time = microseconds(20, product);
-    if (algorithm == CUSPARSE_SPMV_CSR_ALG2) std::printf("cuSPARSE: deterministic product %.1f, ", time);
-    else std::printf("default product %.1f, cg %.1f\n", time, time_cg(n, p, q, product));
-  }
+  cusparseSpMatDescr_t a;
+  CHECK(cusparseCreateCsr(&a, n, n, entries, row_start, columns, values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+                          CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+  const double one = 1, zero = 0;
+  const auto call = [&](auto function, auto last) {
+    CHECK(function(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, a, x, &zero, y, CUDA_R_64F,
+                   CUSPARSE_SPMV_ALG_DEFAULT, last));
+  };
+  size_t bytes;
+  call(cusparseSpMV_bufferSize, &bytes);
+  void *scratch = upload(std::vector<char>(bytes + 1));
+  call(cusparseSpMV_preprocess, scratch);
+  const auto product = [&] { call(cusparseSpMV, scratch); };
+  std::printf("multiply\tcuSPARSE\t%e\n", 1e-6 * microseconds(20, product));
+  std::printf("cg\tcuSPARSE and cuBLAS\t%e\n", 1e-6 * time_cg(n, p, q, product));
 }

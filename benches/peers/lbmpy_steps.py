@@ -1,9 +1,10 @@
 """Times lbmpy: lbmpy_steps.py pull|aa LATTICE f32|f64 SIDE
 
-For each line of standard input, it runs for that many seconds and prints its million updates a second.
+It prints the seconds of a step.
 Its kernel is vectorised with the widest instructions of this CPU, and runs on OMP_NUM_THREADS threads.
 `pull` uses non-temporal stores. The copy of the periodic ghost layers is left out, in lbmpy's favour.
 """
+import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -47,10 +48,9 @@ def two_steps() -> None:
             data.swap(*names)
 
 
-for seconds in sys.stdin:
+times = []
+for _ in range(5):
+    start = time.perf_counter()
     two_steps()
-    steps, start = 0, time.perf_counter()
-    while steps == 0 or time.perf_counter() - start < float(seconds):
-        two_steps()
-        steps += 2
-    print(steps * int(side) ** stencil.D / (time.perf_counter() - start) / 1e6, flush=True)
+    times.append((time.perf_counter() - start) / 2)
+print(statistics.median(times[1:]))

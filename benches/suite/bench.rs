@@ -261,6 +261,11 @@ impl Bench<'_> {
         self.push(operation, seconds, kind, None, "");
     }
 
+    /// A row whose point is its note. It has a peer only if `peers` has one.
+    pub fn note(&mut self, operation: &str, seconds: f64, note: &str) {
+        self.push(operation, seconds, Kind::Build, None, note);
+    }
+
     /// The seconds that plain copies would take for the same work.
     pub fn floor(&self, work: Work, waits: bool) -> f64 {
         let Copies { byte, transferred_byte, launch, wait } = self.station.copies;

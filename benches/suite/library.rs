@@ -11,7 +11,7 @@ use kernelsmith::{Device, Real, amg};
 
 use crate::Result;
 
-const SWITCH: &str = "--library";
+pub const SWITCH: &str = "--library";
 
 /// The process to which the words of [`run`] are added.
 pub fn program() -> Result<Command> {
@@ -38,6 +38,8 @@ fn run(words: &[&str]) -> Result {
             Run::new(&Device::open(device)?, &Case::read(file)?, out, Existing::Overwrite)?
                 .finish()?;
         }
+        #[cfg(feature = "mpi")]
+        ["rank", device, input] => crate::ranks::rank(device, input)?,
         _ => return Err(format!("there is no program {words:?}").into()),
     }
     Ok(())

@@ -17,11 +17,14 @@ mod library;
 mod market;
 mod matrices;
 mod peer;
+#[cfg(feature = "mpi")]
+mod ranks;
 mod rayon_loops;
 mod row;
 mod sparse;
 #[path = "../../src/bin/kernelsmith/bench/timed/mod.rs"]
 mod timed;
+mod validation;
 mod vector;
 mod warm;
 
@@ -91,6 +94,9 @@ fn jobs(device: &DeviceInfo) -> Vec<Job> {
         flow::jobs,
         command::jobs,
         build::jobs,
+        validation::jobs,
+        #[cfg(feature = "mpi")]
+        ranks::jobs,
         headlines::jobs,
     ];
     let jobs = families.into_iter().flat_map(|family| family(device));

@@ -1,5 +1,6 @@
 //! Sparse matrices: building, conversion and products.
 
+use kernelsmith::sparse::model::unit_hash;
 use kernelsmith::sparse::{Csr, Format, Matrix};
 use kernelsmith::testing::{Tolerance, compare};
 use kernelsmith::{BackendKind, Real};
@@ -7,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::bench::{Bench, Work};
+use crate::job::Size;
 use crate::matrices::bytes;
 
 /// A square with more terms than this is not computed.
@@ -47,6 +49,9 @@ pub fn run<T: Real>(bench: &mut Bench<'_>, csr: &Csr<T>) -> Result {
         bench
             .waited("multiply_matrix", Work::build(2 * size + square), || a.multiply_matrix(&a))?;
     }
+    if bench.job().size != Size::Large {
+        other_orders(bench, csr)?;
+    }
     if device.info().backend == BackendKind::Host {
         on_the_host(bench, csr)?;
     }
@@ -75,6 +80,35 @@ fn products<T: Real>(bench: &mut Bench<'_>, csr: &Csr<T>, auto: &Matrix<T>) -> R
         let work = Work::stream(bytes(csr) + 2 * n * size_of::<T>());
         bench.queued(&name, work, &mut || a.multiply(&x, &mut y))?;
         compare(&y.to_vec()?, &expected, tolerance).map_err(|fault| format!("{name}: {fault}"))?;
+    }
+    Ok(())
+}
+
+/// `set_values` in the order of the caller's triplets. Sorting those takes seconds for a large matrix.
+fn other_orders<T: Real>(bench: &mut Bench<'_>, csr: &Csr<T>) -> Result {
+    fn place(row: u32, column: u32) -> f64 {
+        unit_hash(u64::from(row) << 32 | u64::from(column))
+    }
+    type Key = fn(u32, u32) -> f64;
+    let orders: [(&str, Key); 3] = [
+        ("set_values, by columns", |_, column| column.into()),
+        // As when elements that are near each other are assembled one after another.
+        ("set_values, shuffled nearby", |row, column| f64::from(row / 1000) + place(row, column)),
+        ("set_values, shuffled", place),
+    ];
+    let (device, n) = (bench.device.clone(), csr.rows());
+    for (name, key) in orders {
+        if bench.wants(name) {
+            let mut triplets: Vec<_> =
+                csr.triplets().map(|(i, j, a)| (i as u32, j as u32, a)).collect();
+            triplets
+                .par_sort_unstable_by_key(|&(row, column, _)| (key(row, column).to_bits(), row));
+            let mut a = Matrix::from_triplets(&device, n, n, &triplets, Format::Auto)?;
+            let values =
+                device.upload(&Vec::from_iter(triplets.iter().map(|triplet| triplet.2)))?;
+            let work = Work::stream((2 * size_of::<T>() + 4) * triplets.len());
+            bench.queued(name, work, &mut || a.set_values(&values))?;
+        }
     }
     Ok(())
 }

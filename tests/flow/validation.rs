@@ -1,4 +1,4 @@
-//! Small versions of the validation cases. `cargo bench --bench flow` runs them whole.
+//! Small versions of the validation cases. `cargo bench -- validation` runs them whole.
 
 use kernelsmith::flow::Case;
 use kernelsmith::{Device, Result, device_test};

@@ -4,7 +4,7 @@ use kernelsmith::BackendKind;
 use kernelsmith::flow::case::Stl;
 use kernelsmith::flow::{Case, Existing, Flow, Run, Solids};
 use kernelsmith::lbm::Collision::{self, Bgk, Regularized};
-use kernelsmith::lbm::Lattice::{self, D2Q9, D3Q7, D3Q19, D3Q27};
+use kernelsmith::lbm::Lattice::{D2Q9, D3Q7, D3Q19, D3Q27};
 use kernelsmith::lbm::Storage::{self, F16, F32, F64};
 use kernelsmith::lbm::{Pattern, Setup, Simulation};
 
@@ -14,7 +14,7 @@ use crate::bench::{Bench, Work, lap};
 use crate::command::{command, output};
 use crate::flow::meshes;
 use crate::job::Job;
-use crate::lbm::{cell_bytes, setup, step_seconds, stir};
+use crate::lbm::{cell_bytes, cube, setup, step_seconds, stirred};
 
 type Variant = (Storage, Collision);
 
@@ -81,7 +81,7 @@ fn periodic(
 ) -> Result {
     if bench.is_warming() {
         // The kernels do not depend on the number of layers.
-        return seconds_of(bench, case("box", D3Q19, [side, side, 64], variant)).map(drop);
+        return seconds_of(bench, case("box", [side, side, 64], variant)).map(drop);
     }
     let ((storage, collision), device, size) =
         (variant, bench.device.info().id(), side.to_string());
@@ -105,16 +105,15 @@ fn periodic(
     Ok(())
 }
 
-fn case(shape: &str, lattice: Lattice, size: [usize; 3], (storage, collision): Variant) -> Setup {
-    let mut setup = setup(shape, lattice, size);
+fn case(shape: &str, size: [usize; 3], (storage, collision): Variant) -> Setup {
+    let mut setup = setup(shape, D3Q19, size);
     (setup.storage, setup.collision) = (storage, collision);
     setup
 }
 
 /// The simulation, and the seconds of one of its steps in a burst.
 fn seconds_of(bench: &Bench<'_>, setup: Setup) -> Result<(Simulation, f64)> {
-    let mut simulation = Simulation::new(&bench.device, setup)?;
-    stir(&mut simulation)?;
+    let mut simulation = stirred(bench, setup)?;
     step_seconds(bench, &mut simulation).map(|seconds| (simulation, seconds))
 }
 
@@ -124,7 +123,7 @@ fn beside_cube(bench: &mut Bench<'_>, variant: Variant, shape: &str) -> Result {
         "sphere" => ("sphere in a channel", [256; 3]),
         _ => ("250 x 301 x 199", [250, 301, 199]),
     };
-    let (mut simulation, burst) = seconds_of(bench, case(shape, D3Q19, size, variant))?;
+    let (mut simulation, burst) = seconds_of(bench, case(shape, size, variant))?;
     if bench.is_warming() {
         return Ok(());
     }
@@ -143,10 +142,9 @@ fn one_step(bench: &mut Bench<'_>, pattern: Pattern) -> Result {
     for (lattice, storage) in
         [D2Q9, D3Q19, D3Q27, D3Q7].into_iter().flat_map(|it| [(it, F32), (it, F64)])
     {
-        let size = if lattice == D2Q9 { [4096, 4096, 1] } else { [256; 3] };
-        let mut setup = case("box", lattice, size, (storage, Bgk));
+        let mut setup = cube(lattice, storage);
         setup.pattern = Some(pattern);
-        let work = Work::stream(2 * size.iter().product::<usize>() * cell_bytes(&setup));
+        let work = Work::stream(2 * setup.size.iter().product::<usize>() * cell_bytes(&setup));
         let (_, seconds) = seconds_of(bench, setup)?;
         bench.report_each(&format!("advance, {lattice} {storage}"), seconds, 1, work, "");
         least = least.min(100.0 * bench.floor(work, false) / seconds);
@@ -164,10 +162,10 @@ fn tunnel(bench: &mut Bench<'_>) -> Result {
         return Ok(flow.forces().and(flow.totals()).map(drop)?);
     }
     let summary = Run::new(&bench.device, &case, folder.path(), Existing::Refuse)?.finish()?;
-    let cube = bench
+    let periodic = bench
         .earlier(&periodic_measure((summary.choices.storage, summary.choices.collision), 256))?;
     let measure = "A whole run with a ball, forces and a slice, % of the cube's speed";
-    bench.headline(measure, 100.0 * summary.mlups / cube, Target::AtLeast(75.0), "");
+    bench.headline(measure, 100.0 * summary.mlups / periodic, Target::AtLeast(75.0), "");
     Ok(())
 }
 

@@ -1,11 +1,14 @@
 //! The CPU beside its peers in the same run, and the builds. A peer that is missing leaves its line out.
 
 use kernelsmith::krylov::Method;
+use kernelsmith::lbm::Lattice::{self, D2Q9, D3Q19, D3Q27};
+use kernelsmith::lbm::Storage::{self, F32, F64};
 use kernelsmith::sparse::{Matrix, market};
 
 use super::{Target, job};
 use crate::bench::Bench;
 use crate::job::Job;
+use crate::lbm::lbmpy;
 use crate::matrices::by_name;
 use crate::row::duration;
 use crate::timed::{amg::middle_round, krylov::iterations};
@@ -19,6 +22,10 @@ pub fn jobs() -> Vec<Job> {
             beside_peer(bench, "axpy", "`y += a x` of 2^25", 0.9);
             Ok(())
         }),
+        lbm(D3Q19, F32),
+        lbm(D3Q19, F64),
+        lbm(D3Q27, F32),
+        lbm(D2Q9, F32),
         job("krylov", "5:500", |bench| cg(bench, "5:500")),
         job("krylov", "27:40", |bench| cg(bench, "27:40")),
         job("amg", "5:1000", |bench| multigrid(bench, "5:1000")),
@@ -34,6 +41,10 @@ pub fn jobs() -> Vec<Job> {
             crate::market::shuffled(bench, 13_600_000)
                 .map(|()| reading(bench, "Reading 500 MB in random order"))
         }),
+        #[cfg(feature = "mpi")]
+        ranks("box:128x128x128", &["advance"]),
+        #[cfg(feature = "mpi")]
+        ranks("7:100", &["cg", "bicgstab", "gmres", "Amg::across", "solve with multigrid"]),
         job("start-up", "elasticity:3", |bench| {
             command::start_up(bench)?;
             limited(bench, "solve, warm cache", "A small `solve`, ms", 1e3, 50.0);
@@ -47,6 +58,30 @@ pub fn jobs() -> Vec<Job> {
             Ok(())
         }),
     ]
+}
+
+fn lbm(lattice: Lattice, storage: Storage) -> Job {
+    job("lbm", format!("{lattice}:{storage}"), move |bench| {
+        lbmpy::run(bench, lattice, storage)?;
+        beside_peer(
+            bench,
+            "advance",
+            &format!("{} {storage} step", lattice.name().to_uppercase()),
+            1.0,
+        );
+        Ok(())
+    })
+}
+
+#[cfg(feature = "mpi")]
+fn ranks(input: &'static str, operations: &'static [&str]) -> Job {
+    job("ranks", input, move |bench| {
+        crate::ranks::run(bench, input)?;
+        for operation in operations {
+            beside_peer(bench, operation, &format!("`{input}` on two ranks, {operation}"), 0.9);
+        }
+        Ok(())
+    })
 }
 
 /// The seconds of the latest row of an operation.

@@ -1,12 +1,17 @@
 //! Lattice Boltzmann. A step's floor is one reading and one writing of each fluid cell's populations, which
 //! a kernel that fuses steps can pass.
 
+mod accuracy;
+pub mod lbmpy;
+mod variants;
+
 use std::sync::Arc;
 
 use kernelsmith::DeviceInfo;
 use kernelsmith::lbm::Lattice::{D2Q9, D3Q7, D3Q19, D3Q27};
 use kernelsmith::lbm::{Boundary, Cell, Collision, Lattice, Setup, Simulation, Storage, Surface};
 use kernelsmith::sparse::model::unit_hash;
+use rayon::prelude::*;
 
 use crate::Result;
 use crate::bench::{Bench, Work, lap};
@@ -56,6 +61,13 @@ pub fn setup(shape: &str, lattice: Lattice, size: [usize; 3]) -> Setup {
     setup
 }
 
+/// A periodic box of 256^3 cells, or a square of as many.
+pub fn cube(lattice: Lattice, storage: Storage) -> Setup {
+    let mut setup = setup("box", lattice, if lattice == D2Q9 { [4096, 4096, 1] } else { [256; 3] });
+    setup.storage = storage;
+    setup
+}
+
 pub fn jobs(device: &DeviceInfo) -> Vec<Job> {
     let (block, [long, wide], flat) = match device.gpu {
         true => ([211, 199, 223], [1301, 1009], [3001, 2003, 1]),
@@ -89,6 +101,8 @@ pub fn jobs(device: &DeviceInfo) -> Vec<Job> {
             }));
         }
     }
+    jobs.extend(variants::jobs(device));
+    jobs.push(Job::new("lbm", Size::Extra("accuracy"), "d2q9", "f64", accuracy::run));
     jobs
 }
 
@@ -99,7 +113,14 @@ pub fn cell_bytes(setup: &Setup) -> usize {
     q * setup.storage.bytes()
 }
 
-/// Sets a flow in which every value changes, as a chip draws less power on zeros.
+/// A simulation in which every value changes, as a chip draws less power on zeros.
+pub fn stirred(bench: &Bench<'_>, setup: Setup) -> Result<Simulation> {
+    let mut simulation = Simulation::new(&bench.device, setup)?;
+    stir(&mut simulation)?;
+    Ok(simulation)
+}
+
+/// Sets that flow.
 pub fn stir(simulation: &mut Simulation) -> kernelsmith::Result<()> {
     let size = simulation.setup().size;
     let (scales, deep) = (size.map(|side| 2.0 / side as f64), f64::from(size[2] > 1));
@@ -123,8 +144,7 @@ pub fn step_seconds(bench: &Bench<'_>, simulation: &mut Simulation) -> Result<f6
 }
 
 /// The fluid cells of the grid.
-pub fn fluid_cells(setup: &Setup) -> usize {
-    use rayon::prelude::*;
+fn fluid_cells(setup: &Setup) -> usize {
     let [nx, ny, nz] = setup.size;
     let Some(geometry) = &setup.geometry else { return nx * ny * nz };
     let in_row = |row| {
@@ -135,6 +155,22 @@ pub fn fluid_cells(setup: &Setup) -> usize {
     (0..ny * nz).into_par_iter().map(in_row).sum()
 }
 
+/// The row of a step.
+pub fn advance(bench: &mut Bench<'_>, simulation: &mut Simulation) -> Result {
+    let seconds = step_seconds(bench, simulation)?;
+    let (setup, pattern) = (simulation.setup(), simulation.plan().pattern);
+    let mlups = setup.size.iter().product::<usize>() as f64 / seconds / 1e6;
+    let work = Work::stream(2 * fluid_cells(setup) * cell_bytes(setup));
+    bench.report_each(
+        "advance",
+        seconds,
+        1,
+        work,
+        &format!("{pattern}, {mlups:.0} million updates a second"),
+    );
+    Ok(())
+}
+
 fn run(bench: &mut Bench<'_>, setup: Setup, observed: bool) -> Result {
     let (device, [nx, ny, nz]) = (bench.device.clone(), setup.size);
     let (cells, grid) = (nx * ny * nz, nx * ny * nz * cell_bytes(&setup));
@@ -142,15 +178,9 @@ fn run(bench: &mut Bench<'_>, setup: Setup, observed: bool) -> Result {
         let work = Work::build(grid);
         bench.waited("Simulation::new", work, || Simulation::new(&device, setup.clone()))?;
     }
-    let mut simulation = Simulation::new(&device, setup.clone())?;
-    stir(&mut simulation)?;
+    let mut simulation = stirred(bench, setup.clone())?;
     if bench.wants("advance") {
-        let seconds = step_seconds(bench, &mut simulation)?;
-        let pattern = simulation.plan().pattern;
-        let note =
-            format!("{pattern}, {:.0} million updates a second", cells as f64 / seconds / 1e6);
-        let work = Work::stream(2 * fluid_cells(&setup) * cell_bytes(&setup));
-        bench.report_each("advance", seconds, 1, work, &note);
+        advance(bench, &mut simulation)?;
     }
     if !observed {
         return Ok(());

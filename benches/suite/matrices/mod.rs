@@ -1,6 +1,5 @@
 //! The matrices, and the jobs of the three families that take them.
 
-#[path = "../../sparse/matrices.rs"]
 mod models;
 mod untuned;
 

@@ -1,5 +1,5 @@
-//! What the back ends cost: a generated launch beside the driver's own call, and then reads,
-//! transfers, fills and allocations.
+//! A generated launch beside the driver's own call, and the speed of the bus. These need the drivers' own
+//! bindings, and so are no part of the suite: `cargo bench -p test-drivers --bench drivers`.
 
 use std::ffi::c_void;
 use std::ptr::{from_mut, from_ref, null, null_mut};
@@ -25,7 +25,6 @@ fn main() -> Result {
         let device = Device::open(&info.id())?;
         println!("{info}, {}: opened in {:.1?}", info.driver, start.elapsed());
         launches(&device)?;
-        memory(&device)?;
         bus(&device)?;
     }
     Ok(())
@@ -186,36 +185,5 @@ fn bus(device: &Device) -> Result {
         times.map(|microseconds| BYTES as f64 / microseconds / 1e3)
     };
     println!("  the bus, GB/s          write {write:.1}, read {read:.1}");
-    Ok(())
-}
-
-fn memory(device: &Device) -> Result {
-    let (axpy, x, mut y) = (Axpy::load(device)?, device.zeros(LEN)?, device.zeros(LEN)?);
-    let read = time(501, || {
-        axpy.launch(AxpyArgs { a: 1.0, x: &x, y: &mut y }).and_then(|()| y.get(0).map(drop))
-    })?;
-    println!("  launch and read 1      {read:.1} us");
-    let churn = time(5, || {
-        // SAFETY: nothing reads the buffers.
-        (1..=200).try_for_each(|step| {
-            unsafe { device.uninitialized::<u8>(step * step * 1000) }.map(drop)
-        })?;
-        device.synchronize()
-    })?;
-    println!("  allocate and free      {:.1} us", churn / 200.0);
-    for bytes in [1 << 16, 1 << 23, if device.info().gpu { 1 << 29 } else { 1 << 25 }] {
-        let mut host = vec![1.5f64; bytes / 8];
-        let mut buffer = device.upload(&host)?;
-        let rates = [
-            time(3, || buffer.write(&host).and_then(|()| device.synchronize()))?,
-            time(3, || buffer.read(&mut host))?,
-            time(3, || buffer.fill(0.0).and_then(|()| device.synchronize()))?,
-            time(3, || buffer.fill(1.5).and_then(|()| device.synchronize()))?,
-        ];
-        let [write, read, zero, fill] = rates.map(|microseconds| bytes as f64 / microseconds / 1e3);
-        println!(
-            "  {bytes:9} bytes, GB/s  write {write:.1}, read {read:.1}, zero {zero:.1}, fill {fill:.1}"
-        );
-    }
     Ok(())
 }

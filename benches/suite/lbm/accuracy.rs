@@ -1,13 +1,13 @@
 //! How far the narrower storage types stray from `f64`.
 
 use std::f64::consts::TAU;
+use std::time::Instant;
 
 use kernelsmith::lbm::Storage::{F16, F32, F64};
 use kernelsmith::lbm::{Boundary, Cell, Lattice, Pattern, Setup, Simulation};
 use kernelsmith::{Device, Result};
-use rayon::prelude::*;
 
-use crate::support::Table;
+use crate::bench::Bench;
 
 const SPEED: f64 = 0.05;
 
@@ -74,10 +74,9 @@ impl Case {
     }
 }
 
-pub fn f16(device: &Device) -> Result<()> {
-    let header = ["Flow, cells across     ", "f32", "f16, ab", "f16, fused"];
-    let table =
-        Table::new("BGK: the velocity's difference from f64, relative, in the 2-norm", &header);
+/// The notes have the velocity's difference from `f64`, relative, in the 2-norm.
+pub fn run(bench: &mut Bench<'_>) -> crate::Result {
+    let device = &bench.device.clone();
     let cases = [
         Case::vortex(64),
         Case::vortex(128),
@@ -85,24 +84,22 @@ pub fn f16(device: &Device) -> Result<()> {
         Case::channel(64),
         Case::cavity(64, 100.0),
     ];
-    let row = |case: &Case| -> Result<Vec<String>> {
+    let schemes = [(F32, Pattern::Ab), (F16, Pattern::Ab), (F16, Pattern::Fused)];
+    for case in &cases {
         let run = |storage, pattern| {
             let mut setup = case.setup.clone();
             (setup.storage, setup.pattern) = (storage, Some(pattern));
             case.velocities(device, setup)
         };
         let exact = run(F64, Pattern::Ab)?;
-        let mut row = vec![case.name.clone()];
-        for (storage, pattern) in [(F32, Pattern::Ab), (F16, Pattern::Ab), (F16, Pattern::Fused)] {
-            if pattern == Pattern::Fused && !device.info().gpu {
-                break;
-            }
+        for &(storage, pattern) in &schemes[..if device.info().gpu { 3 } else { 2 }] {
+            let start = Instant::now();
             let miss: f64 =
                 run(storage, pattern)?.iter().zip(&exact).map(|(a, b)| (a - b).powi(2)).sum();
-            row.push(format!("{:.1e}", (miss / exact.iter().map(|b| b * b).sum::<f64>()).sqrt()));
+            let error = (miss / exact.iter().map(|b| b * b).sum::<f64>()).sqrt();
+            let operation = format!("{}, {storage}, {pattern}", case.name);
+            bench.note(&operation, start.elapsed().as_secs_f64(), &format!("{error:.1e} off"));
         }
-        Ok(row)
-    };
-    cases.par_iter().map(row).collect::<Result<Vec<_>>>()?.iter().for_each(|row| table.row(row));
+    }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The benchmark's matrices: the model problems, and others that are no stencils.
+//! The matrices that the kernels were tuned to: the model problems, and others that are no stencils.
 
 use kernelsmith::sparse::Csr;
 use kernelsmith::sparse::model::{Problem, unit_hash};
