@@ -54,6 +54,17 @@ pub fn command(bench: &Bench<'_>, arguments: &[&str]) -> Command {
     command
 }
 
+/// Runs `kernelsmith bench` on this device, and gives some of its figures.
+pub fn figures<const N: usize>(
+    bench: &Bench<'_>,
+    arguments: &[&str],
+    keys: [&str; N],
+) -> Result<[f64; N]> {
+    let mut program = command(bench, &["bench", "--json", "--device", &bench.device.info().id()]);
+    let report: serde_json::Value = serde_json::from_str(&output(program.args(arguments))?)?;
+    Ok(keys.map(|key| report[key].as_f64().unwrap_or(f64::NAN)))
+}
+
 fn text(path: &Path) -> Result<&str> {
     Ok(path.to_str().ok_or("the temporary folder's name is not UTF-8")?)
 }
@@ -114,6 +125,9 @@ pub fn start_up(bench: &mut Bench<'_>) -> Result {
     let jobs: [&[&str]; 2] =
         [&["solve", text(&matrix)?], &["flow", text(&case)?, "--overwrite", "--out", text(&out)?]];
     for arguments in jobs {
+        if !bench.wants(arguments[0]) {
+            continue;
+        }
         let mut command = command(bench, arguments);
         command.args(["--device", device]);
         // The drivers have caches of their own.

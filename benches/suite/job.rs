@@ -93,13 +93,12 @@ impl<'a> Selection<'a> {
         is_wanted && self.words.iter().all(|word| word.iter().any(|it| labels.contains(it)))
     }
 
-    /// Refuses a word that is no label, and a selection of nothing.
+    /// Names each word that is no label, and refuses a selection of nothing.
     pub fn check(&self, is_empty: bool) -> Result {
-        match self.unmatched.first() {
-            Some(word) => Err(format!("no job here has the label `{word}`; see --list").into()),
-            None if is_empty => Err("no job here has all of those labels; see --list".into()),
-            None => Ok(()),
+        for word in &self.unmatched {
+            eprintln!("note: no job here has the label `{word}`");
         }
+        if is_empty { Err("those words select no job; see --list".into()) } else { Ok(()) }
     }
 }
 

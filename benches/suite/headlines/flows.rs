@@ -11,7 +11,7 @@ use kernelsmith::lbm::{Pattern, Setup, Simulation};
 use super::{Target, job};
 use crate::Result;
 use crate::bench::{Bench, Work, lap};
-use crate::command::{command, output};
+use crate::command::figures;
 use crate::flow::meshes;
 use crate::job::Job;
 use crate::lbm::{cell_bytes, cube, setup, step_seconds, stirred};
@@ -83,14 +83,10 @@ fn periodic(
         // The kernels do not depend on the number of layers.
         return seconds_of(bench, case("box", [side, side, 64], variant)).map(drop);
     }
-    let ((storage, collision), device, size) =
-        (variant, bench.device.info().id(), side.to_string());
-    let mut program =
-        command(bench, &["bench", "lbm", "--json", "--device", &device, "--size", &size]);
-    program.args(["--storage", storage.name(), "--collision", collision.name()]);
-    let report: serde_json::Value = serde_json::from_str(&output(&mut program)?)?;
-    let [mlups, taken] =
-        ["mlups", "bytes_per_cell"].map(|key| report[key].as_f64().unwrap_or(f64::NAN));
+    let ((storage, collision), size) = (variant, side.to_string());
+    let arguments =
+        ["lbm", "--size", &size, "--storage", storage.name(), "--collision", collision.name()];
+    let [mlups, taken] = figures(bench, &arguments, ["mlups", "bytes_per_cell"])?;
     let peer = if variant == (F32, Bgk) { "FluidX3D 17,602" } else { "FluidX3D in f16 29,561" };
     bench.headline(periodic_measure(variant, side), mlups, Target::AtLeast(speed), peer);
     if let (Some(most), 256) = (bytes, side) {
