@@ -238,9 +238,14 @@ impl<T: Real, H: Real> Hierarchy<T, H> {
         if !self.symmetric {
             self.levels.iter_mut().try_for_each(relieve)?;
         }
+        self.factor_bottom(1.0)
+    }
+
+    /// Sets up the direct solve, for values that have `gain` times the usual [noise](Self::noise).
+    pub fn factor_bottom(&mut self, gain: f64) -> Result<()> {
         match (&mut self.cycler.bottom, self.exact.last()) {
             (Some(bottom), Some(Exact { values, pieces })) => {
-                bottom.factor(&values.slice(..longest(pieces))?, Self::noise())
+                bottom.factor(&values.slice(..longest(pieces))?, gain * Self::noise())
             }
             _ => Ok(()),
         }

@@ -5,9 +5,10 @@ use std::ops::{ControlFlow, Range};
 use kernelsmith::amg::{self, Amg};
 use kernelsmith::krylov::{Hooks, Method, Options, Preconditioning, Reason, Report, Solver};
 use kernelsmith::ranks::Ranks;
+use kernelsmith::sparse::market::read_matrix;
 use kernelsmith::sparse::model::unit_hash;
 use kernelsmith::sparse::{Csr, DistributedMatrix, Format};
-use kernelsmith::testing::devices;
+use kernelsmith::testing::{devices, test_data};
 use kernelsmith::{BackendKind, Buffer, Device, Readable, Real, Result};
 use rstest::rstest;
 
@@ -203,6 +204,15 @@ fn check_hard_multigrid(on: (&Ranks, &Device)) -> Result<()> {
         tiny,
     ] {
         check_multigrid::<f64>(on, &whole, usual, &[])?;
+    }
+    // It is singular, and the diagonal of its gathered level is far below the finest's.
+    if let Some(folder) = test_data("matrices") {
+        check_multigrid::<f64>(
+            on,
+            &read_matrix(folder.join("anisotropic3d7816.mtx"))?,
+            usual,
+            &[],
+        )?;
     }
     let (aggregation, cycle) = (amg::Aggregation::Plain, amg::Cycle::K);
     check_multigrid::<f32>(on, &model("7:32"), amg::Options { aggregation, cycle, ..usual }, &[])?;

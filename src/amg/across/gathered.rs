@@ -1,7 +1,7 @@
 //! The level that couples all ranks. Each has all of it, and an ordinary hierarchy for it.
 
 use super::band::Band;
-use crate::amg::{Amg, Options};
+use crate::amg::{Amg, Inner, Options};
 use crate::krylov::Preconditioner;
 use crate::sparse::{Csr, Matrix, Numbering};
 use crate::{Buffer, Device, Readable, Real, Result, Sequence};
@@ -19,6 +19,8 @@ pub(in crate::amg) struct Gathered<T: Real> {
 pub(super) struct Whole<T> {
     matrix: Csr<T>,
     near_null: Vec<Vec<T>>,
+    /// How much its scaling to a unit diagonal magnifies the rounding of the finer levels.
+    noise_gain: f64,
 }
 
 impl<T: Real> Whole<T> {
@@ -44,7 +46,15 @@ impl<T: Real> Whole<T> {
             space.iter().skip(first).step_by(vectors).map(|x| T::from_f64(x.to_f64())).collect()
         };
         let near_null = (0..vectors).map(vector).collect();
-        Ok(Self { matrix: Csr::from_triplets(rows, rows, &triplets)?, near_null })
+
+        let (mut plain, mut weighted) = (0.0, 0.0);
+        for &(row, _, diagonal) in triplets.iter().filter(|entry| entry.0 == entry.1) {
+            let own = &space[row as usize * vectors..][..vectors];
+            let square: f64 = own.iter().map(|x| x.to_f64().powi(2)).sum();
+            (plain, weighted) = (plain + square, weighted + square * diagonal.to_f64());
+        }
+        let noise_gain = if noise > 0.0 && weighted > 0.0 { plain / weighted } else { 0.0 };
+        Ok(Self { matrix: Csr::from_triplets(rows, rows, &triplets)?, near_null, noise_gain })
     }
 }
 
@@ -60,6 +70,12 @@ impl<T: Real> Gathered<T> {
         let vectors: Vec<_> = vectors.iter().map(|vector| vector as &dyn Readable<T>).collect();
         let matrix = Matrix::new(device, &whole.matrix)?;
         let mut amg = Box::new(Amg::with_near_null_space(&matrix, options, &vectors)?);
+        // Or else a singular matrix would pass for regular, and its null space be blown up.
+        match &mut amg.inner {
+            Inner::Single(hierarchy) => hierarchy.factor_bottom(1.0 + whole.noise_gain)?,
+            Inner::Full(hierarchy) => hierarchy.factor_bottom(1.0 + whole.noise_gain)?,
+            Inner::SingleAcross(_) | Inner::FullAcross(_) => {}
+        }
         let (b, mut x) = (device.zeros(matrix.rows())?, device.zeros(matrix.rows())?);
         Ok(Self { cycle: device.record(|| amg.apply(&b, &mut x))?, rows, amg, b, x })
     }
