@@ -10,6 +10,7 @@ mod cpu;
 mod large;
 mod mass;
 mod physics;
+mod random;
 mod reference;
 mod refusals;
 mod state;
