@@ -152,6 +152,9 @@ impl Planner<'_> {
         let Self { device, setup, .. } = *self;
         let plain = (setup.layout, setup.order, setup.dispatch)
             == (Layout::Soa, Order::X, Dispatch::Domain);
+        if setup.tile.is_some() && setup.pattern.is_none() && device.gpu {
+            Tile::choose(self.scheme(Pattern::Fused), self.table.swap(setup.size), false)?;
+        }
         let wanted = match setup.pattern {
             Some(pattern) => vec![pattern],
             None if !device.gpu => vec![Pattern::Aa],
@@ -234,7 +237,13 @@ impl Planner<'_> {
                 return Ok(Plan { bytes: plan.bytes + sum, ..plan });
             }
             let slabs = plan.slabs() * ranks.size();
-            plan = self.plan(plan.pattern, setup.size, slabs + 1 + slabs / 4)?;
+            plan = match self.plan(plan.pattern, setup.size, slabs + 1 + slabs / 4) {
+                // A pattern with thinner halos may still fit.
+                Err(_) if setup.pattern.is_none() && plan.tile.is_some() => {
+                    return Ok(Plan { bytes: u64::MAX, ..plan });
+                }
+                finer => finer?,
+            };
         }
     }
 

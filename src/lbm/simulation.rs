@@ -62,7 +62,8 @@ impl Simulation {
     /// The same, with a [share](Plan::share) of the layers across the last axis on each rank's device.
     ///
     /// All ranks give the same setup, and then call each method that returns a `Result` at the same point and
-    /// with the same arguments. Each gets what one rank alone would, bit for bit, or they all get an error.
+    /// with the same arguments. Each gets what one rank alone would with the same pattern, bit for bit, or they
+    /// all get an error.
     pub fn across(ranks: &Ranks, device: &Device, setup: Setup) -> Result<Self> {
         ranks.together(|| Self::allocate(ranks, device, setup))
     }

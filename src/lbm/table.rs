@@ -28,7 +28,6 @@ impl Table {
         unsafe { describe.launch(Arguments::new().write(&mut buffer))? };
         let numbers = buffer.to_vec()?;
         let [q, planar, scalar, sound, total] = std::array::from_fn(|index| numbers[index]);
-        require!(q as usize <= MAX_Q, "the lattice {name} has {q} velocities, but at most {MAX_Q}");
         let rows = || numbers[5..].chunks(4).take(q as usize);
         let table = Self {
             velocities: rows().map(|row| [row[0], row[1], row[2]]).collect(),

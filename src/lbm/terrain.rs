@@ -71,7 +71,8 @@ impl Terrain {
         };
         let mut runs: Vec<usize> = covered(0, tile.width).map(|x| x / RUN).collect();
         runs.dedup();
-        let rows: Vec<usize> = covered(1, tile.height).collect();
+        let mut rows: Vec<usize> = covered(1, tile.height).collect();
+        rows.dedup();
         let row_length = shape.size[0].div_ceil(RUN);
         // The sum of the rows' surcharges, and all their marks together.
         let survey = |layer: &[u8]| {
@@ -88,7 +89,7 @@ impl Terrain {
         let plane = |(layer, &(sum, marks)): (isize, &(usize, u8))| {
             let smooth = tile.smooth_loop && (layer - 1..=layer + 1).all(is_clear);
             let extra =
-                if smooth { face * usize::from(marks > 1) } else { ROUGH + sum / tile.height };
+                if smooth { face * usize::from(marks > 1) } else { ROUGH + sum / rows.len() };
             Plane { time: PLANE + extra, smooth }
         };
         (0..).zip(&found).map(plane).collect()

@@ -22,7 +22,7 @@ pub struct Tile {
     pub width: usize,
     /// The columns along y; 1 in two dimensions.
     pub height: usize,
-    /// The most layers that one group writes. By default, what balances the device's load best.
+    /// About the layers that one group writes; fewer near boundaries. By default, what balances the device's load best.
     pub depth: Option<usize>,
     /// Whether to spend twice the local memory on half the barriers.
     pub double_buffered: bool,
