@@ -2,7 +2,7 @@
 
 use super::features::Features;
 use super::shape::Scheme;
-use super::{Storage, require};
+use super::{Collision, Storage, require};
 use crate::{Error, Result};
 
 /// The most steps in a pass.
@@ -119,26 +119,26 @@ impl Tile {
     fn usual(scheme: Scheme<'_>, crowded: bool) -> Self {
         let Scheme { setup, table, moments, device, .. } = scheme;
         let (walls, roomy) = (setup.has_walls(), device.local_memory >= 96 << 10);
-        let features = Features::of(setup, table);
         let light =
             setup.acceleration == [0.0; 3] && setup.smagorinsky == 0.0 && !setup.has_carrier();
         let plain = light && !walls && setup.sponges.is_empty();
         // Racks make up for the registers that boundaries take, unless those are everywhere.
         let racks = walls && roomy && !crowded;
         let ample = plain || light && racks;
-        let bare = plain || ample && setup.geometry.is_none() && features.open_links == 0;
+        // Beside a body, only the cheapest collision has the registers for a fourth step.
+        let fourth =
+            ample && roomy && (setup.geometry.is_none() || setup.collision == Collision::Bgk);
         let (steps, width, height) = match (table.q(), setup.storage, moments) {
             (_, Storage::F64, _) if table.planar => (if moments || !plain { 4 } else { 8 }, 256, 1),
             _ if table.planar => (6, 256, 1),
             (..=9, Storage::F16 | Storage::F32, _) if plain => (4, 38, 26),
             (..=9, ..) => (3, 36, 14),
             (..=19, Storage::F64, _) => (2, 34, 11),
-            (..=19, Storage::F32, false) if ample && roomy => (4, 38, 13),
+            (..=19, Storage::F32, false) if fourth => (4, 38, 13),
             (..=19, _, false) => (3, 36, 14),
             (..=19, Storage::F32, true) if ample => (3, 32, 20),
             (..=19, Storage::F32, true) => (3, 32, 16),
-            (..=19, Storage::F16, true) if bare => (2, 36, 24),
-            (..=19, Storage::F16, true) if ample => (2, 36, 20),
+            (..=19, Storage::F16, true) if ample => (2, 36, 24),
             (..=19, _, true) => (2, 36, 17),
             (_, Storage::F64, false) => (2, 34, 7),
             (_, Storage::F64, true) => (2, 20, 12),
