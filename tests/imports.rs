@@ -47,10 +47,13 @@ fn each_layer_names_only_those_below_it() {
     let mut seen = 0;
     for (layer, below) in LAYERS {
         let rust = (root.join("src").join(layer), &["crate::", "crate::kernels::"][..]);
-        let specs =
-            (root.join("kernel-specs").join(layer), &["kernelsmith/", "../", "{{> ", "{{#> "][..]);
+        let specs = (root.join("kernel-specs").join(layer), &["kernelsmith/", "../"][..]);
         for (folder, starts) in [rust, specs] {
             for (path, text) in files(&folder) {
+                // A partial may also be named from the top folder. Without a slash, it is a neighbour.
+                let text = LAYERS.iter().fold(text, |text, (family, _)| {
+                    text.replace(&format!("> {family}/"), &format!("kernelsmith/{family}/"))
+                });
                 let is_driver = |name: &str| matches!(name, "Hip" | "OpenCl");
                 let driver = named(&text, "BackendKind::").find(|name| is_driver(name));
                 assert!(
