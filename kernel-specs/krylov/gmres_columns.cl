@@ -77,7 +77,7 @@ for (uint i = id; i < count; i += GROUP) {
   for (uint sharer = 0; sharer < sharers; ++sharer) second_pass += shares[sharer * count + i];
   const real both = first_pass[i] - second_pass;
   column[i] = both / norm;
-  coefficients[1 + i] = both / length / NORMS[i];
+  COEFFICIENTS[1 + i] = both / length / NORMS[i];
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 if (id == 0 && count != 0) {
@@ -87,7 +87,7 @@ if (id == 0 && count != 0) {
     TRIANGLE[j * m + i] = cosines[i] * upper + sines[i] * lower;
     upper = cosines[i] * lower - sines[i] * upper;
   }
-  coefficients[0] = 1 / length;
+  COEFFICIENTS[0] = 1 / length;
   now->pivot = upper;
   now->growth = length / norm;
   if (j == 0) now->carry = norm;

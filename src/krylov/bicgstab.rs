@@ -70,7 +70,7 @@ impl<T: Real> Iteration<T> for Bicgstab<T> {
         let Self { product, middle, vectors, mp, z, empty, .. } = self;
         let work = self.work;
         let (n, stride) = (self.n as u64, vectors.len() as u64 / 7);
-        let [r, _, _, shadow, p, v, t] = &mut vectors.parts_mut(self.n)?;
+        let [_, _, _, shadow, p, v, _] = &mut vectors.parts_mut(self.n)?;
 
         // v = A M p
         system.precondition(p, mp)?;
@@ -82,8 +82,10 @@ impl<T: Real> Iteration<T> for Bicgstab<T> {
         system.scalars.share()?;
         match middle {
             Middle::InProduct(step) => {
-                step.queue(system, r, t, |args, weights| {
-                    _ = args.read(v).read(shadow).read(weights)
+                let (others, mut t) = vectors.split_at_mut(6 * stride as usize)?;
+                let (r, rest) = (others.slice(..self.n)?, others.slice(3 * stride as usize..)?);
+                step.queue(system, &r, &mut t.slice_mut(..self.n)?, |args, weights| {
+                    args.read(&rest).value(&stride).read(weights);
                 })?;
             }
             Middle::Apart(first_half) => {

@@ -37,9 +37,8 @@ pub(super) struct Gmres<T: Real> {
     preconditioned: Buffer<T>,
     d: Buffer<T>,
     projections: Buffer<T>,
-    /// The least-squares problem.
+    /// The coefficients of the basis vectors, and then the least-squares problem.
     small: Buffer<T>,
-    coefficients: Buffer<T>,
     empties: [Buffer<T>; 3],
 }
 
@@ -66,8 +65,7 @@ impl<T: Real> Gmres<T> {
             preconditioned,
             d: setup.vector()?,
             projections: device.zeros(1 + 2 * TOGETHER * MAX_STRIDED_GROUPS)?,
-            small: device.zeros(4 * (m + 1) + 2 * m * m)?,
-            coefficients: device.zeros(m + 1)?,
+            small: device.zeros(5 * (m + 1) + 2 * m * m)?,
             empties: empties(device)?,
         })
     }
@@ -84,7 +82,7 @@ impl<T: Real> Gmres<T> {
             m: self.restart as u32,
             projections: &self.projections,
             small: &mut self.small,
-            coefficients: &mut self.coefficients,
+
             scalars: &mut scalars.0,
         };
         // SAFETY: the columns come in order, and `project` has run for one that opens.
@@ -124,7 +122,15 @@ impl<T: Real> Iteration<T> for Gmres<T> {
         // The dot products of w and of u_j with each u.
         let (projections, batches) = (&mut self.projections, j / TOGETHER + 1);
         let (work, scalars) = (self.shape.widened(batches.div_ceil(2)), &mut system.scalars.0);
-        let args = ProjectArgs { work, j: j as u32, stride, basis, w, projections, scalars };
+        let args = ProjectArgs {
+            work,
+            j: j as u32,
+            stride,
+            n: n as u64,
+            basis: &self.basis,
+            projections,
+            scalars,
+        };
         // SAFETY: the launch checks the lengths.
         unsafe { self.project.launch(args) }?;
         self.queue_columns(system.scalars, j, true)?;
@@ -136,7 +142,7 @@ impl<T: Real> Iteration<T> for Gmres<T> {
             j: j as u32,
             stride,
             basis: &basis,
-            coefficients: &self.coefficients,
+            coefficients: &self.small,
             w: &mut rest.slice_mut(..n)?,
             weights: &system.jacobi.weights,
             z: &mut self.preconditioned.slice_mut(..weighted)?,
@@ -151,18 +157,18 @@ impl<T: Real> Iteration<T> for Gmres<T> {
 
     fn conclude(&mut self, system: &mut System<'_, '_, T>, queued: usize) -> Result<()> {
         self.queue_columns(system.scalars, queued, false)?;
-        let Self { small, coefficients, d, .. } = self;
+        let Self { small, d, .. } = self;
         let (m, stride, scalars) = (self.restart as u32, self.stride as u64, &mut system.scalars.0);
         let basis = if self.flexible { &self.preconditioned } else { &self.basis };
         let (work, weights) = (self.shape.work, &system.jacobi.weights);
         // SAFETY: the state counts at most `restart` closed columns, and the basis has a vector for each.
         unsafe {
-            self.substitute.launch(SubstituteArgs { work: 1, m, small, coefficients, scalars })?;
+            self.substitute.launch(SubstituteArgs { work: 1, m, small, scalars })?;
             self.combine.launch(CombineArgs {
                 work,
                 stride,
                 basis,
-                coefficients,
+                coefficients: small,
                 weights,
                 d,
                 scalars,

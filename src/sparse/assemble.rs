@@ -64,6 +64,9 @@ pub(super) fn sort_rows<V: Element>(
             let (columns, values) = (&mut band.columns[start..end], &mut band.values[start..end]);
             if columns.is_sorted_by(|a, b| a < b) {
                 continue;
+            } else if columns.is_sorted() {
+                duplicates = true;
+                continue;
             }
             scratch.clear();
             scratch.extend(columns.iter().copied().zip(values.iter().copied()));

@@ -146,12 +146,12 @@ impl<T: Real> Product<T> {
                 if Arc::ptr_eq(own, matrix.layout()) =>
             {
                 let (layout, (values, asymmetry)) = (matrix.layout(), matrix.storage());
-                args.read(layout.starts()).read(layout.table()).read(layout.indices());
-                args.read(values).read(if matrix.shares_offsets() {
-                    asymmetry
-                } else {
-                    &layout.nothing
-                });
+                let [starts, asymmetry] = match matrix.shares_offsets() {
+                    true => [&layout.nothing, asymmetry],
+                    false => [layout.starts(), &layout.nothing],
+                };
+                args.read(starts).read(layout.table()).read(layout.indices());
+                args.read(values).read(asymmetry);
                 if let (Some(pass), Some(ranges)) = (first_pass, &layout.plan.ranges) {
                     let (work, indices, pieces) = (pass.work, layout.indices(), &mut pass.pieces);
                     let first = LongRowsArgs { work, ranges, indices, values, x, pieces };

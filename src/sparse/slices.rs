@@ -90,26 +90,15 @@ impl<'a> Survey<'a> {
         let (pattern, device) = (self.pattern, self.pattern.device());
         let (rows, row_start, columns) =
             (pattern.rows() as u32, pattern.row_start(), pattern.columns());
-        let mut table = device.zeros(4 * steps)?;
+        let mut table = device.zeros(4 * steps + starts.len())?;
+        table.slice_mut(4 * steps..)?.copy_from(&starts)?;
+        let args = PlanSharedArgs { rows, row_start, columns, starts: &starts, table: &mut table };
         // SAFETY: the pattern is valid, and `table` has the steps that were counted.
-        unsafe {
-            let (starts, table) = (&starts, &mut table);
-            PlanShared::load(device)?.launch(PlanSharedArgs {
-                rows,
-                row_start,
-                columns,
-                starts,
-                table,
-            })?;
-            FindMirrors::load(device)?.launch(FindMirrorsArgs {
-                rows,
-                row_start,
-                columns,
-                starts,
-                table,
-            })?;
-        }
+        unsafe { PlanShared::load(device)?.launch(args) }?;
+        let args = FindMirrorsArgs { rows, row_start, columns, starts: &starts, table: &mut table };
+        // SAFETY: the steps have been filled in.
+        unsafe { FindMirrors::load(device)?.launch(args) }?;
         let (starts, table) = (Some(starts), Some(table));
-        Ok(Plan { starts, table, ..Plan::new(Kind::Shared, 0, 32 * steps) })
+        Ok(Plan { starts, table, ..Plan::new(Kind::Shared, 4 * steps, 32 * steps) })
     }
 }

@@ -107,7 +107,7 @@ fn parse<T: Real>(
             let most = block.len() / 2;
             if lists.last().is_none_or(|list| list.capacity() - list.len() < most) {
                 let grown = lists.last().map_or(0, |list| (4 * list.capacity()).min(LONGEST_LIST));
-                lists.push(reserved(most.max(grown))?);
+                lists.push(reserved(most.max(grown)).inspect_err(|_| lock(&queue).closed = true)?);
             }
             let list = lists.len() - 1;
             done = Some((number, Piece::parse(header, &block, [thread, list], &mut lists[list])));
