@@ -162,6 +162,8 @@ pub(crate) struct Source<'a> {
     pub contract: bool,
     /// The group size that the source demands, if it does.
     pub group: Option<[usize; 3]>,
+    /// The groups that must fit one multiprocessor. The `.hip` text says so itself.
+    pub groups_per_unit: Option<usize>,
     /// The `#define` lines, constants among them, that go before the variant's text.
     pub preamble: &'a str,
     /// The bytes of each constant's value, in the kernel's order: for `host`.

@@ -26,6 +26,8 @@ pub struct Definition {
     pub range: &'static [&'static str],
     /// The group size along each dimension, or nothing if any will do.
     pub group: &'static [&'static str],
+    /// The groups that must fit one multiprocessor, if the spec says.
+    pub groups_per_unit: Option<&'static str>,
     /// Whether any number of work-items covers the range.
     pub strided: bool,
     /// Whether the compiler may fuse `a * b + c`.

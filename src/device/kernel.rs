@@ -80,6 +80,7 @@ impl Kernel {
                 variant,
                 contract: definition.contract,
                 group: plan.fixed_group,
+                groups_per_unit: plan.groups_per_unit,
                 preamble: &constants.preamble,
                 constants: &constants.bytes,
             },

@@ -111,6 +111,7 @@ pub(super) struct Plan {
     pub requires: Vec<Bound>,
     /// The group size, where the variant and its constants decide it.
     pub fixed_group: Option<[usize; 3]>,
+    pub groups_per_unit: Option<usize>,
 }
 
 impl Plan {
@@ -138,13 +139,27 @@ impl Plan {
             return Err(definition.error(format!("it has more than {PARAMETERS} parameters")));
         }
         let (range, group) = (each(definition.range)?, each(definition.group)?);
+        let fixed = |bound: &Bound| {
+            bound.size(&[0; PARAMETERS + 2]).map_err(|problem| definition.error(problem))
+        };
         let mut fixed_group = (!group.is_empty()
             && group.iter().all(|side| side.formula.names().is_empty()))
         .then_some([1; 3]);
         for (size, side) in fixed_group.iter_mut().flatten().zip(&group) {
-            *size = side.size(&[0; PARAMETERS + 2]).map_err(|problem| definition.error(problem))?;
+            *size = fixed(side)?;
         }
-        Ok(Self { args, range, group, requires: each(definition.requires)?, fixed_group })
+        // It is only advice, so a value that is no count is passed over.
+        let groups_per_unit = definition
+            .groups_per_unit
+            .and_then(|text| binder.bind(text).and_then(|bound| fixed(&bound)).ok());
+        Ok(Self {
+            args,
+            range,
+            group,
+            requires: each(definition.requires)?,
+            fixed_group,
+            groups_per_unit,
+        })
     }
 }
 

@@ -20,6 +20,7 @@ static PLANTED: Definition = Definition {
     numbers: &[],
     range: &["64"],
     group: &["64"],
+    groups_per_unit: None,
     strided: false,
     contract: true,
     requires: &[],

@@ -68,6 +68,11 @@ pub(super) fn write(out: &mut Writer, rendered: &Rendered<'_>, target: &Target) 
     );
     emit!(
         out,
+        "groups_per_unit: {:?},",
+        kernel.groups_per_unit.as_ref().map(|groups| &groups.text)
+    );
+    emit!(
+        out,
         "strided: {},\ncontract: {},\ntune: {},",
         kernel.strided,
         rendered.contract(),

@@ -40,11 +40,12 @@ impl<'a> Job<'a> {
     }
 
     /// The kernel `entry`, from the cache or the compiler.
-    pub fn load(&self, entry: &str) -> Result<Owned> {
+    pub fn load(&self, entry: &str, groups_per_unit: Option<usize>) -> Result<Owned> {
         let found = &self.queue.found;
         let _turn = (found.driver == Driver::Oclgrind).then(|| self.queue.turn());
-        let target =
-            ["opencl", &found.info.name, &found.info.driver, &self.options.to_string_lossy()];
+        let groups = groups_per_unit.filter(|_| found.driver == Driver::Nvidia);
+        let options = format!("{} {groups:?}", self.options.to_string_lossy());
+        let target = ["opencl", &found.info.name, &found.info.driver, &options];
         // PoCL has a cache of its own, and asking for its binary makes it compile once more.
         let cached = (found.driver != Driver::Pocl)
             .then(|| cache::Entry::new(&target, &self.text))
@@ -54,14 +55,15 @@ impl<'a> Job<'a> {
         if let Some(kernel) = cached.as_ref().and_then(restore) {
             return Ok(kernel);
         }
-        let program = self.compile()?;
-        if let Some(cached) = cached
-            && let Ok(binaries) =
-                programs::get_program_info(program.raw, programs::CL_PROGRAM_BINARIES)
-            && let Some(binary) =
-                binaries.to_vec_vec_uchar().iter().find(|binary| !binary.is_empty())
+        let mut program = self.compile()?;
+        let mut binary = (cached.is_some() || groups.is_some()).then(|| binary(&program)).flatten();
+        if let Some(bounded) = binary.as_deref().zip(groups).and_then(with_groups_per_unit)
+            && let Some(rebuilt) = self.restore(&bounded)
         {
-            cached.write(binary);
+            (program, binary) = (rebuilt, Some(bounded));
+        }
+        if let Some((cached, binary)) = cached.zip(binary) {
+            cached.write(&binary);
         }
         self.kernel(&program, entry)
     }
@@ -114,4 +116,17 @@ impl<'a> Job<'a> {
             Owned::new(kernel.map_err(failed("clCreateKernel"))?, kernels::release_kernel)
         })
     }
+}
+
+fn binary(program: &Owned) -> Option<Vec<u8>> {
+    let binaries = programs::get_program_info(program.raw, programs::CL_PROGRAM_BINARIES).ok()?;
+    binaries.to_vec_vec_uchar().into_iter().find(|binary| !binary.is_empty())
+}
+
+/// NVIDIA's binary is PTX, which has a word for what OpenCL C cannot say. Without it the driver saves
+/// registers for groups that never come, and so keeps fewer loads in flight.
+fn with_groups_per_unit((binary, groups): (&[u8], usize)) -> Option<Vec<u8>> {
+    const GROUP_SIZE: &str = ".reqntid";
+    let ptx = str::from_utf8(binary).ok().filter(|ptx| ptx.contains(GROUP_SIZE))?;
+    Some(ptx.replace(GROUP_SIZE, &format!(".minnctapersm {groups}\n{GROUP_SIZE}")).into_bytes())
 }

@@ -56,7 +56,7 @@ pub(super) fn check(input: &Input<'_>) -> Result<()> {
     });
     let queue = queue.as_ref().map_err(|error| Error::NoDevice(error.to_string()))?;
     Job::new(queue, input.name, input.preamble, &[&input.text()], input.contract)
-        .load(input.entry)
+        .load(input.entry, None)
         .map(drop)
 }
 
@@ -184,7 +184,11 @@ impl Backend for OpenCl {
             source.variant.opencl,
             source.contract,
         );
-        Ok(Arc::new(Kernel::new(&self.queue, job.load(source.entry)?, source.group)?))
+        Ok(Arc::new(Kernel::new(
+            &self.queue,
+            job.load(source.entry, source.groups_per_unit)?,
+            source.group,
+        )?))
     }
 
     unsafe fn graph(&self, commands: &[Command]) -> Result<Option<Box<dyn Graph>>> {
