@@ -1,7 +1,10 @@
 //! The command line beside the library, and its start with a cold and a warm cache.
 
+use std::env;
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use kernelsmith::sparse::market;
@@ -47,9 +50,20 @@ pub fn seconds(program: &mut Command) -> Result<f64> {
     output(program).map(|_| start.elapsed().as_secs_f64())
 }
 
+/// The OpenCL drivers that the suite was started with. Some loaders cut that list short in the
+/// environment itself, so `main` reads it before it opens a device.
+pub static DRIVERS: LazyLock<Option<OsString>> = LazyLock::new(|| env::var_os("OCL_ICD_FILENAMES"));
+
+/// A program that sees the same devices as the suite.
+pub fn program(path: &Path) -> Command {
+    let mut command = Command::new(path);
+    command.envs(DRIVERS.iter().map(|drivers| ("OCL_ICD_FILENAMES", drivers)));
+    command
+}
+
 /// The command with these arguments.
 pub fn command(bench: &Bench<'_>, arguments: &[&str]) -> Command {
-    let mut command = Command::new(&bench.settings.command);
+    let mut command = program(&bench.settings.command);
     command.args(arguments);
     command
 }

@@ -15,7 +15,7 @@ pub const SWITCH: &str = "--library";
 
 /// The process to which the words of [`run`] are added.
 pub fn program() -> Result<Command> {
-    let mut command = Command::new(env::current_exe()?);
+    let mut command = crate::command::program(&env::current_exe()?);
     command.arg(SWITCH);
     Ok(command)
 }

@@ -75,6 +75,7 @@ struct Settings {
 }
 
 fn main() -> ExitCode {
+    std::sync::LazyLock::force(&command::DRIVERS);
     match library::run_if_asked().unwrap_or_else(|| run(&Settings::parse())) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

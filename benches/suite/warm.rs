@@ -3,7 +3,7 @@
 use std::env;
 use std::fs::File;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use kernelsmith::DeviceInfo;
 
@@ -14,7 +14,7 @@ use crate::{Result, Settings};
 /// Starts this program again, so many times, and waits.
 pub fn start(processes: usize) -> Result {
     let claims = tempfile::tempdir()?;
-    let mut command = Command::new(env::current_exe()?);
+    let mut command = crate::command::program(&env::current_exe()?);
     command.args(env::args_os().skip(1)).arg("--claims").arg(claims.path()).stdout(Stdio::null());
     let workers: Vec<_> = (0..processes).map(|_| command.spawn()).collect();
     let mut all_passed = true;
